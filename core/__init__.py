@@ -1,0 +1,1 @@
+"""All of Codemoor's logic. It knows no protocol; `workspace` is the one entrance."""

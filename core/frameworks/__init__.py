@@ -1,0 +1,1 @@
+"""Small recognisers that find tables and writes in a file's facts."""

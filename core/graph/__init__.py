@@ -1,0 +1,1 @@
+"""One resolver and one type evaluator for all languages."""

@@ -1,0 +1,1 @@
+"""Note files, their anchors and their state."""

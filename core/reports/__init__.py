@@ -1,0 +1,1 @@
+"""Answers as text and as JSON, written once for every door."""

@@ -1,0 +1,1 @@
+"""The SQLite index: its schema and all of its SQL."""
