@@ -1,0 +1,5 @@
+"""What this language's formatters may change."""
+
+from codemoor.core.languages.tokens import TokenRules
+
+TOKENS = TokenRules()
