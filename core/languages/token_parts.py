@@ -41,6 +41,8 @@ STATEMENT = b";"
 # A comma that means something even when it comes last, as in a tuple of one.
 LONE_COMMA = b",,"
 
+_FLOATING = ("line_continuation", "heredoc_body")
+
 
 def text(node: Node) -> bytes:
     return node.text or b""
@@ -52,11 +54,11 @@ def between(node: Node, start: int, end: int) -> bytes:
 
 
 def children(node: Node) -> list[Node]:
-    """The children without comments and line continuations."""
+    """The children without comments and the like, which may turn up anywhere."""
     return [
         child
         for child in node.children
-        if not (child.is_extra and ("comment" in child.type or child.type == "line_continuation"))
+        if not (child.is_extra and ("comment" in child.type or child.type in _FLOATING))
     ]
 
 
@@ -89,6 +91,21 @@ def without_last_comma(node: Node, parent: Node) -> Sequence[Part]:
     return parts[:-1] if parts and parts[-1].type == "," else parts
 
 
+def without_leading(*operators: str) -> Rewrite:
+    """For alternatives, where the first may have a `|` before it like the others."""
+
+    def rewrite(node: Node, parent: Node) -> Sequence[Part]:
+        parts = children(node)
+        return parts[1:] if parts and parts[0].type in operators else parts
+
+    return rewrite
+
+
+def with_semicolons(parts: Iterable[Part]) -> list[Part]:
+    """For a loop's header, where semicolons are not optional."""
+    return [STATEMENT if isinstance(part, Node) and part.type == ";" else part for part in parts]
+
+
 def listed(items: Iterable[Part]) -> list[Part]:
     return [part for item in items for part in (b",", item)][1:]
 
@@ -114,3 +131,21 @@ def statements(
             parts.append(Unordered(run))
         run += entries
     return parts
+
+
+def block(node: Node, parent: Node) -> Sequence[Part]:
+    """Statements in braces. An empty block keeps a mark, which tells it from an empty object."""
+    inner = [child for child in operands(node) if child.type != "empty_statement"]
+    return (b"{", *(statements(inner) or (STATEMENT,)), b"}")
+
+
+def with_hidden_text(node: Node, parent: Node) -> list[Node | bytes]:
+    """The children, and any text between them for which the grammar makes no node."""
+    written, offset = text(node), node.start_byte
+    parts: list[Node | bytes] = []
+    done = 0
+    for child in node.children:
+        parts += (written[done : child.start_byte - offset].strip(b" \t\n\f;\\"), child)
+        done = child.end_byte - offset
+    parts.append(written[done:].strip(b" \t\n\f;\\") if parts else written.strip())
+    return [part for part in parts if part != b""]

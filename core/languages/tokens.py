@@ -51,6 +51,7 @@ class TokenRules:
     rewrite_for: Callable[[str], Rewrite | None] = guess_rewrite
     # Punctuation that never counts, unless a rewrite emits it as a literal.
     optional: frozenset[bytes] = frozenset((b";",))
+    caseless_keywords: bool = False
     # Is given the node that holds the definition's name.
     self_reference: Callable[[Node], SelfReference] = _any_self_reference
 
@@ -87,7 +88,7 @@ def _walk(
     parts: Sequence[Part], owner: Node, mode: int, source: bytes, rules: TokenRules
 ) -> list[Token]:
     found: list[Token] = []
-    rewrite_for, optional = rules.rewrite_for, rules.optional
+    rewrite_for, optional, caseless = rules.rewrite_for, rules.optional, rules.caseless_keywords
     frames = [(iter(parts), owner, mode)]
     while frames:
         remaining, owner, mode = frames[-1]
@@ -104,6 +105,8 @@ def _walk(
                 word = source[start : part.end_byte].strip()
                 if not word or word in optional:
                     continue
+                if caseless and not part.is_named:
+                    word = word.lower()
             elif isinstance(part, bytes):
                 word, start = part, owner.start_byte
             elif isinstance(part, Unordered):
