@@ -3,8 +3,8 @@
     python benchmarks/formatters.py FOLDER...              # formatting must change none
     python benchmarks/formatters.py --mutate 2000 FOLDER...  # one changed token must change one
 
-The formatters are taken from PATH, and run on a temporary copy. Prettier's plugins for Java and
-PHP are looked up from the working directory.
+The formatters are taken from PATH, and run on a temporary copy. Prettier's plugins for Java,
+PHP and Ruby are looked up from the working directory.
 """
 
 import argparse
@@ -90,7 +90,13 @@ LANGUAGES = {
     "ruby": Language(
         {".rb": "ruby"},
         "method singleton_method class module",
-        {"syntax_tree 60": "stree write --print-width=60", "rufo": "rufo"},
+        {
+            "prettier 60": f"{PRETTIER} --plugin @prettier/plugin-ruby --print-width 60",
+            "rubocop": "rubocop -a --force-default-config --cache false --only Layout,"
+            "Style/StringLiterals,Style/HashSyntax,Style/BlockDelimiters,Style/IfUnlessModifier,"
+            "Style/MethodDefParentheses,Style/RedundantParentheses,Style/WordArray,Style/Semicolon,"
+            "Style/PercentLiteralDelimiters,Style/RegexpLiteral,Style/NumericLiterals",
+        },
     ),
     "other": Language(
         {".c": "c", ".cpp": "cpp", ".cs": "csharp", ".sh": "bash"},
@@ -128,7 +134,7 @@ def read(source: bytes, suffix: str, language: str) -> File:
         rules = import_module(f"codemoor.core.languages.{language}.tokens").TOKENS
     root = parse(LANGUAGES[language].grammars[suffix], source).root_node
     kinds = LANGUAGES[language].definitions.split()
-    found = [n for n in descendants(root) if n.is_named and (n.type in kinds or is_lambda(n))]
+    found = [n for n in descendants(root) if n.is_named and (n.type in kinds or lambda_of(n))]
     bodies = [body.byte_range for node in found if (body := body_of(node)) and is_function(node)]
     whole = (0, len(source))
     print_ = fingerprint(root, source, rules, whole, member_bodies=bodies)
@@ -159,18 +165,20 @@ def descendants(root: Node) -> Iterator[Node]:
         pending += reversed(node.children)
 
 
-def is_lambda(node: Node) -> bool:
+def lambda_of(node: Node) -> Node | None:
+    """The function in `const f = () => ...`."""
     value = node.child_by_field_name("value") if node.type == "variable_declarator" else None
-    return value is not None and value.type == "arrow_function"
+    while value and value.type == "parenthesized_expression":
+        value = value.named_children[-1]
+    return value if value and value.type == "arrow_function" else None
 
 
 def is_function(node: Node) -> bool:
-    return is_lambda(node) or bool(re.search("function|method|constructor", node.type))
+    return bool(lambda_of(node) or re.search("function|method|constructor", node.type))
 
 
 def body_of(node: Node) -> Node | None:
-    holder = node.child_by_field_name("value") if is_lambda(node) else node
-    return holder.child_by_field_name("body") if holder else None
+    return (lambda_of(node) or node).child_by_field_name("body")
 
 
 def source_of(path: Path) -> bytes:
@@ -181,7 +189,8 @@ def show_difference(
     path: Path, before: File, after: File, old: Definition, new: Definition
 ) -> None:
     fields = zip(Fingerprint._fields, old.fingerprint, new.fingerprint, strict=True)
-    print(f"  {path} {old.label}:", *(field for field, a, b in fields if a != b))
+    broken = " (parse errors)" if before.root.has_error or after.root.has_error else ""
+    print(f"  {path} {old.label}{broken}:", *(field for field, a, b in fields if a != b))
     a, b = (
         [word for word, _, _ in tokens(file.root, file.source, file.rules, definition.span)]
         for file, definition in ((before, old), (after, new))
@@ -190,6 +199,15 @@ def show_difference(
     for _, i, j, k, m in [change for change in changes if change[0] != "equal"][:1]:
         print("    -", b" ".join(a[max(0, i - 8) : j + 8])[:200])
         print("    +", b" ".join(b[max(0, k - 8) : m + 8])[:200])
+
+
+def pair_up(
+    old: list[Definition], new: list[Definition]
+) -> Iterator[tuple[Definition, Definition]]:
+    """By name and order, as a grammar's error can hide a definition on one side."""
+    labels = ([definition.label for definition in side] for side in (old, new))
+    for i, j, size in difflib.SequenceMatcher(None, *labels, autojunk=False).get_matching_blocks():
+        yield from zip(old[i : i + size], new[j : j + size], strict=True)
 
 
 def reformat(folder: Path, files: dict[Path, File], language: str, command: list[str]) -> str:
@@ -209,8 +227,8 @@ def reformat(folder: Path, files: dict[Path, File], language: str, command: list
                 unparsed += 1
             rewritten += 1
             compared += len(before.definitions) - 1
-            changed += abs(len(before.definitions) - len(after.definitions))
-            pairs = zip(before.definitions, after.definitions, strict=False)
+            pairs = list(pair_up(before.definitions, after.definitions))
+            changed += len(before.definitions) - len(pairs)
             differing = [(old, new) for old, new in pairs if old.fingerprint != new.fingerprint]
             changed_files += any(old.label == "(file)" for old, _ in differing)
             changed += sum(old.label != "(file)" for old, _ in differing)

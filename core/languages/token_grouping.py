@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -29,7 +30,7 @@ class Precedence:
     # A row is "left", "right" (also prefix operators), "any" (`a && (b && c)` equals
     # `a && b && c`) or "none" (a chain such as `a < b < c` means something of its own).
     rows: Sequence[str]
-    # Node types that are ranked by their operator.
+    # Node types that are ranked by their operator. The rows spell a prefix as `-@`.
     binary: frozenset[str] = frozenset(("binary_expression",))
     groups: frozenset[str] = frozenset(("parenthesized_expression",))
     # Node types that only add a type to their operand, and that operand's place in them.
@@ -46,27 +47,36 @@ class Precedence:
         return dict.fromkeys((*self.groups, *self.casts), self.regroup)
 
     def regroup(self, node: Node, parent: Node) -> Sequence[Part]:
-        core, written = node, False
-        types: list[Part] = []
-        while core.type in self.groups or core.type in self.casts:
-            inner = operands(core)
-            if core.type in self.casts and inner:
-                operand = inner[self.casts[core.type]]
-                types.append(Annotation([part for part in core.children if part != operand]))
-            elif len(inner) == 1:
-                operand, written = inner[0], True
-            else:
-                break
-            core = operand
-        if core is node:
+        *wrappers, core = self._layers(node)
+        if not wrappers:
             return node.children
+        types = [
+            Annotation([part for part in wrapper.children if part != inner])
+            for wrapper, inner in pairwise((*wrappers, core))
+            if wrapper.type in self.casts
+        ][::-1]
+        written = len(types) < len(wrappers)
         if written and (self.insists(core, parent) or self._needs_group(core, node, parent)):
-            return (b"(", core, b")", *reversed(types))
-        return (core, *reversed(types))
+            return (b"(", core, b")", *types)
+        return (core, *types)
+
+    def unwrap(self, node: Node) -> Node:
+        """The expression inside any parentheses and casts."""
+        return self._layers(node)[-1]
+
+    def _layers(self, node: Node) -> list[Node]:
+        layers = [node]
+        while node.type in self.groups or node.type in self.casts:
+            inner = operands(node)
+            if not inner or (node.type in self.groups and len(inner) > 1):
+                break
+            node = inner[self.casts.get(node.type, 0)]
+            layers.append(node)
+        return layers
 
     def group_unasked(self, node: Node, parent: Node) -> Sequence[Part]:
-        """For assignment where the language reads `a && b = c` as `a && (b = c)`."""
-        grouped = self._needs_group(node, node, parent)
+        """For what may end a tighter operator, as in `a && b = c`, which is `a && (b = c)`."""
+        grouped = node.start_byte > parent.start_byte and self._needs_group(node, node, parent)
         return (b"(", *node.children, b")") if grouped else node.children
 
     def is_operator(self, node: Node) -> bool:
@@ -88,7 +98,8 @@ class Precedence:
 
     def _key(self, node: Node) -> str:
         if node.type in self.binary and (operator := node.child_by_field_name("operator")):
-            return text(operator).decode(errors="replace").lower()
+            prefix = "@" if operator.start_byte == node.start_byte else ""
+            return text(operator).decode(errors="replace").lower() + prefix
         return node.type
 
 
@@ -100,7 +111,7 @@ def braced(*blocks: str) -> Rewrite:
         after_else = False
         bodies = [node.child_by_field_name(name) for name in ("consequence", "body")]
         for child in children(node):
-            is_body = child in bodies or (after_else and child.type != "if_statement")
+            is_body = child.type != "if_statement" if after_else else child in bodies
             if not is_body or child.type in blocks:
                 parts.append(child)
             elif child.type in ("empty_statement", ";"):

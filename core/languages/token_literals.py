@@ -7,9 +7,12 @@ from tree_sitter import Node
 
 from codemoor.core.languages.token_parts import Part, text
 
-# Stands for the backslash of an escape such as \n. UTF-8 has no such byte.
+# Stands for the backslash of an escape such as \x1b. UTF-8 has no such byte.
 _ESCAPE = b"\xfd"
-_ESCAPES = re.compile(rb"\\(?:([uNx])(\{[\w -]+\})|(x)(\w\w)|(u)(\w{4})|(U)(\w{8})|(.))", re.DOTALL)
+_ESCAPES = re.compile(
+    rb"\\([uNx]\{[\w -]+\}|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|.)", re.DOTALL
+)
+_WHITE_SPACE = {b"\n": b"", b"n": b"\n", b"t": b"\t"}
 _DECIMAL = re.compile(rb"(\d*)(?:(\.)(\d*?)0*)?(?:(e)\+?(-?)0*(\d+))?([a-z]\w*)?")
 
 # What goes between the texts of a string: an interpolated expression.
@@ -33,15 +36,21 @@ def number(node: Node, parent: Node) -> Sequence[Part]:
     return (written if written.isdigit() else spell_number(written),)
 
 
-def unescape(written: bytes, quotes: bytes = b"'\"") -> bytes:
-    """Drops the backslash before `quotes` and line ends, and the case of hex digits."""
+def unescape(
+    written: bytes, quotes: bytes = b"'\"", known: re.Pattern[bytes] | None = None
+) -> bytes:
+    """Resolves the escapes of `quotes` and white space, and drops the case of hex digits.
+
+    With `known`, the backslash of any other escape is an ordinary backslash.
+    """
 
     def spell(match: re.Match[bytes]) -> bytes:
-        if (single := match[9]) is None:
-            return _ESCAPE + match[0][1:2] + match[0][2:].lower()
-        if single == b"\n":
-            return b""
-        return single if single == b"\\" or single in quotes else _ESCAPE + single
+        kind, digits = match[1][:1], match[1][1:]
+        if kind == b"\\" or kind in quotes:
+            return kind
+        if known is not None and not known.match(match[1]):
+            return match[0]
+        return _WHITE_SPACE.get(kind, _ESCAPE + kind + digits.lower())
 
     return _ESCAPES.sub(spell, written) if b"\\" in written else written
 

@@ -28,7 +28,7 @@ class Declaration:
 
 @dataclass(frozen=True, slots=True)
 class Unordered:
-    """Entries whose order means nothing, such as imports."""
+    """Entries whose order and repetition mean nothing, such as imports."""
 
     entries: Sequence[Sequence["Part"]]
 
@@ -69,10 +69,6 @@ def operands(node: Node) -> list[Node]:
 
 def nothing(node: Node, parent: Node) -> Sequence[Part]:
     return ()
-
-
-def verbatim(node: Node, parent: Node) -> Sequence[Part]:
-    return (text(node),)
 
 
 def annotation(node: Node, parent: Node) -> Sequence[Part]:

@@ -6,6 +6,7 @@ rules emit for valid code needs a new fingerprint version.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -72,15 +73,14 @@ def tokens(root: Node, source: bytes, rules: TokenRules, span: tuple[int, int]) 
 
 def _nodes_within(root: Node, start: int, end: int) -> Iterator[tuple[Node, Node]]:
     # The deepest node that fits, so that a class's only method is not taken for its whole body.
-    top = root.descendant_for_byte_range(start, end) or root
+    whole = start <= root.start_byte and root.end_byte <= end
+    top = root if whole else root.descendant_for_byte_range(start, end) or root
     pending = [(top, top.parent or top)]
     while pending:
         node, parent = pending.pop()
         if start <= node.start_byte and node.end_byte <= end:
             yield node, parent
         elif node.start_byte < end and start < node.end_byte:
-            if not node.child_count and start <= node.start_byte:
-                yield node, parent
             pending += [(child, node) for child in reversed(node.children)]
 
 
@@ -112,8 +112,8 @@ def _walk(
             elif isinstance(part, Unordered):
                 # Entries are imports and modifiers, which do not nest: this recursion is shallow.
                 entries = [_walk(entry, owner, mode, source, rules) for entry in part.entries]
-                for entry in sorted(entries, key=_sort_key):
-                    found += entry
+                for _, repeats in groupby(sorted(entries, key=_sort_key), key=_sort_key):
+                    found += next(repeats)
                 continue
             else:
                 frames.append((iter(part.parts), owner, mode or _mode_of(part)))

@@ -5,7 +5,7 @@ code needs a new VERSION.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import accumulate
 from typing import NamedTuple
@@ -22,6 +22,8 @@ _SEPARATOR = b"\xff"
 _OWN_NAME = b"\xfe"
 
 _MEMBER_ACCESS = frozenset((b".", b"?.", b"&.", b"->", b"?->", b"::"))
+# Finding a node takes time in proportion to its depth, and the definition is among the first.
+_MENTIONS_SEARCHED = 32
 _SKETCH_BINS = 64
 _SKETCH_VALUES = 15
 
@@ -137,7 +139,7 @@ def _hide_own_name(
     mentions = [index for index, token in enumerate(found) if token[0] == name]
     holders = {
         index: holder
-        for index in mentions
+        for index in mentions[:_MENTIONS_SEARCHED]
         if (start := found[index][1]) < header_end
         and (node := root.named_descendant_for_byte_range(start, start + 1))
         and (holder := node.parent)
@@ -155,17 +157,16 @@ def _hide_own_name(
 
 
 def _is_self(found: list[Token], index: int, reference: SelfReference) -> bool:
-    def near(step: int) -> bytes:
-        """The neighbouring code tokens, so that adding an annotation decides nothing."""
-        places = range(index + step // abs(step), len(found) if step > 0 else -1, step // abs(step))
-        words = (found[at][0] for at in places if found[index][2] or not found[at][2])
-        return next((word for count, word in enumerate(words, 1) if count == abs(step)), b"")
+    # Annotations are passed over, so that adding one decides nothing for the code.
+    def neighbours(places: range) -> Iterator[bytes]:
+        return (found[at][0] for at in places if found[index][2] or not found[at][2])
 
-    before, after = near(-1), near(1)
+    earlier = neighbours(range(index - 1, -1, -1))
+    before, after = next(earlier, b""), next(neighbours(range(index + 1, len(found))), b"")
     if reference.calls_only and after != b"(":
         return False
     if before in _MEMBER_ACCESS:
-        return near(-2) in reference.receivers
+        return next(earlier, b"") in reference.receivers
     if before == b"@":  # `@size.setter`
         return True
     is_label = before in (b"(", b"{", b",") and after in (b":", b"=")

@@ -35,17 +35,28 @@ _PRECEDENCE = Precedence(
     # `chan (<-chan T)` is not `chan<- chan T`.
     insists=lambda operand, parent: operand.type == parent.type == "channel_type",
 )
-_DIRECTIVE = re.compile(rb"//(go:\w|export |line |extern )")
-_OLD_BUILD_LINE = re.compile(rb"//\s*\+build ")
+_DIRECTIVE = re.compile(rb"//(go:(?!build)\w|export |extern )")
+_OLD_BUILD_LINE = re.compile(rb"//\s*\+build (.*)")
 
 
 def _comment(node: Node, parent: Node) -> Sequence[Part]:
-    written = text(node)
-    if written.startswith(b"//go:build "):
-        return (b"".join(written.split()),)
-    # gofmt derives the old form from the new one, where a file has both.
-    old = _OLD_BUILD_LINE.match(written) and b"//go:build " not in text(parent)
-    return (b" ".join(written.split()),) if old or _DIRECTIVE.match(written) else ()
+    return (b" ".join(text(node).split()),) if _DIRECTIVE.match(text(node)) else ()
+
+
+def _build_constraint(comments: list[bytes]) -> Sequence[Part]:
+    """In the form of `//go:build`, which gofmt adds to a file that has only `// +build`."""
+
+    def join(operator: bytes, terms: list[bytes], nested: bool) -> bytes:
+        return b"(%s)" % operator.join(terms) if nested and terms[1:] else operator.join(terms)
+
+    if new := [line for line in comments if line.startswith(b"//go:build")]:
+        return (b"".join(new[0].split()),)
+    old = [match[1].split() for line in comments if (match := _OLD_BUILD_LINE.match(line))]
+    lines = [
+        join(b"||", [join(b"&&", term.split(b","), len(line) > 1) for term in line], len(old) > 1)
+        for line in old
+    ]
+    return (b"//go:build" + b"&&".join(lines),) if old else ()
 
 
 def _statements(node: Node, parent: Node) -> Sequence[Part]:
@@ -70,7 +81,8 @@ def _file(node: Node, parent: Node) -> Sequence[Part]:
             comments = []
         if child.type != "comment" or _comment(child, node):
             found.append(child)
-    return (*statements(found, _imported_packages), *preamble)
+    constraint = _build_constraint([text(c) for c in node.children if c.type == "comment"])
+    return (*statements(found, _imported_packages), *preamble, *constraint)
 
 
 def _specs(declaration: Node) -> list[Node]:
@@ -88,10 +100,20 @@ def _imported_packages(declaration: Node) -> Sequence[Sequence[Part]] | None:
 
 
 def _declaration(node: Node, parent: Node) -> Sequence[Part]:
-    """`var (a = 1)` is `var a = 1`."""
+    """A group is its specs one by one, unless constants take their values from their places."""
     specs = _specs(node)
-    keyword = node.children[:1]
-    return (*keyword, *specs) if len(specs) == 1 else (*keyword, b"(", *statements(specs), b")")
+    values = [spec.child_by_field_name("value") for spec in specs if spec.type == "const_spec"]
+    if len(specs) > 1 and any(value is None or b"iota" in text(value) for value in values):
+        return (b"(", *statements(specs), b")")
+    return statements(specs)[1:]
+
+
+def _spec(node: Node, parent: Node) -> Sequence[Part]:
+    """Brings its keyword, so it is the same in a group and alone. `var x = 1` is `x := 1`."""
+    parts = children(node)
+    if node.type == "var_spec" and len(parts) == 3 and parts[1].type == "=":
+        return parts if text(parts[0]) == b"_" else (parts[0], b":=", parts[2])
+    return (node.type.partition("_")[0].encode(), *parts)
 
 
 def _for_clause(node: Node, parent: Node) -> Sequence[Part]:
@@ -151,6 +173,8 @@ def _composite(node: Node, parent: Node) -> Sequence[Part]:
 
 
 def _typed_elements(elements: list[Node], kind: Node) -> list[tuple[Node, Node | None]]:
+    if kind.type == "pointer_type":
+        kind = kind.children[-1]
     value = kind.child_by_field_name("element") or kind.child_by_field_name("value")
     typed: list[tuple[Node, Node | None]] = []
     for element in elements:
@@ -203,6 +227,7 @@ _REWRITES: dict[str, Rewrite] = {
     "source_file": _file,
     **dict.fromkeys(_STATEMENT_LISTS, _statements),
     **dict.fromkeys(("var_declaration", "const_declaration", "type_declaration"), _declaration),
+    **dict.fromkeys(("var_spec", "const_spec", "type_spec", "type_alias"), _spec),
     "for_clause": _for_clause,
     "range_clause": _range_clause,
     "parameter_list": _parameters,

@@ -76,7 +76,7 @@ def _sum(node: Node, parent: Node) -> Sequence[Part]:
     """A long string may be cut into literals that are joined with `+`."""
     terms: list[Node] = []
     first = node
-    while first.type == node.type and len(found := children(first)) == 3 and found[1].type == "+":
+    while len(found := children(_PRECEDENCE.unwrap(first))) == 3 and found[1].type == "+":
         first = found[0]
         terms.append(found[2])
     if not terms:

@@ -35,11 +35,13 @@ _ASSIGNMENTS = (
     "augmented_assignment_expression",
     "reference_assignment_expression",
 )
-_CALLS = ("function_call_expression", "object_creation_expression")
+_PREFIXES = ("unary_op_expression", "throw_expression", "yield_expression")
 
 
 def _insists(operand: Node, parent: Node) -> bool:
-    if parent.type in _CALLS:
+    if parent.type == "object_creation_expression":
+        return "call" in operand.type or operand.type in ("binary_expression", "name")
+    if parent.type == "function_call_expression":
         # `($a->b)()` calls a property, and `$a->b()` a method.
         return operand.type.endswith("access_expression") or operand.type == "name"
     return parent.type in (*_HEADS, "switch_statement", "match_expression")
@@ -78,6 +80,7 @@ _PRECEDENCE = Precedence(
     insists=_insists,
 )
 _braced = braced("compound_statement", "colon_block")
+_ESCAPES = re.compile(rb"[efnrtv0-7]|x\w|u\{")
 _SHORT_TYPES = {b"integer": b"int", b"boolean": b"bool", b"double": b"float"}
 
 
@@ -134,7 +137,7 @@ def _keyword(node: Node, parent: Node) -> Sequence[Part]:
     return (_SHORT_TYPES.get(word, word) if node.type == "cast_type" else word,)
 
 
-def _interpolated(node: Node, start: int, end: int, quotes: bytes) -> list[Piece]:
+def _interpolated(node: Node, start: int, end: int) -> list[Piece]:
     """The braces round an interpolation are optional."""
     holes = [
         child
@@ -142,7 +145,9 @@ def _interpolated(node: Node, start: int, end: int, quotes: bytes) -> list[Piece
         if child.type not in ("string_content", "escape_sequence", "nowdoc_string", '"')
         and start <= child.start_byte < end
     ]
-    pieces = split_string(node, start, end, holes, lambda written: unescape(written, quotes))
+    pieces = split_string(
+        node, start, end, holes, lambda written: unescape(written, b'"$', _ESCAPES)
+    )
     braces = [(hole,) for hole in holes if not hole.is_named]
     return [piece for piece in pieces if piece not in braces]
 
@@ -151,7 +156,7 @@ def _string(node: Node, parent: Node) -> Sequence[Part]:
     written = text(node).lstrip(b"bB")
     if written.startswith(b"'"):
         return string([unescape_single_quoted(written[1:-1])])
-    return string(_interpolated(node, node.end_byte - len(written) + 1, node.end_byte - 1, b'"$'))
+    return string(_interpolated(node, node.end_byte - len(written) + 1, node.end_byte - 1))
 
 
 def _heredoc(node: Node, parent: Node) -> Sequence[Part]:
@@ -182,7 +187,7 @@ _REWRITES: dict[str, Rewrite] = {
     "compound_statement": block,
     **dict.fromkeys((*_HEADS, "else_clause", "foreach_statement"), _if),
     "for_statement": lambda node, parent: with_semicolons(_braced(node, parent)),
-    **dict.fromkeys(_ASSIGNMENTS, _PRECEDENCE.group_unasked),
+    **dict.fromkeys((*_ASSIGNMENTS, *_PREFIXES), _PRECEDENCE.group_unasked),
     **dict.fromkeys(("method_declaration", "property_declaration", "const_declaration"), _member),
     **dict.fromkeys(("array_creation_expression", "list_literal"), _array),
     **dict.fromkeys(

@@ -48,6 +48,7 @@ _PRECEDENCE = Precedence(
     ),
     binary=frozenset(("binary_operator", "boolean_operator")),
 )
+_ESCAPES = re.compile(rb"[\nabfnrtuvxNU0-7]")
 _TYPING_MODULES = (b"typing", b"typing_extensions", b"__future__")
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 
@@ -123,8 +124,7 @@ def _grouped(parts: Sequence[Node]) -> list[Part]:
 
 
 def _tuple(node: Node, parent: Node) -> Sequence[Part]:
-    # `with (a as b,):` is read as a tuple.
-    return listed(operands(node)) if parent.type == "with_item" else _grouped(children(node))
+    return _grouped(children(node))
 
 
 def _subscript(node: Node, parent: Node) -> Sequence[Part]:
@@ -152,7 +152,21 @@ def _generator(node: Node, parent: Node) -> Sequence[Part]:
 
 
 def _with_clause(node: Node, parent: Node) -> Sequence[Part]:
-    return listed(operands(node))
+    items = operands(node)
+    only = [_unwrapped(part) for part in operands(items[0])] if len(items) == 1 else []
+    # `with (a as b,):` is read as a tuple.
+    return listed(operands(only[0]) if only and only[0].type == "tuple" else items)
+
+
+def _delete(node: Node, parent: Node) -> Sequence[Part]:
+    targets, pending = [], operands(node)[::-1]
+    while pending:
+        target = _unwrapped(pending.pop())
+        if target.type in ("tuple", "expression_list"):
+            pending += reversed(operands(target))
+        else:
+            targets.append(target)
+    return (b"del", *listed(targets))
 
 
 def _definition(node: Node, parent: Node) -> Sequence[Part]:
@@ -181,7 +195,7 @@ def _content(literal: Node, parts: list[Node], prefix: bytes) -> list[Piece]:
     def read(written: bytes) -> bytes:
         if b"f" in prefix or b"t" in prefix:
             written = written.replace(b"{{", b"{").replace(b"}}", b"}")
-        return written if b"r" in prefix else unescape(written)
+        return written if b"r" in prefix else unescape(written, known=_ESCAPES)
 
     holes = [part for part in parts if part.type == "interpolation"]
     # The closing token can take in backslashes that come before the quotes.
@@ -224,6 +238,7 @@ _REWRITES: dict[str, Rewrite] = {
     **dict.fromkeys(("match_statement", "case_clause", "except_clause"), _clause_with_tuple),
     "generator_expression": _generator,
     "with_clause": _with_clause,
+    "delete_statement": _delete,
     "lambda_parameters": without_last_comma,
     **dict.fromkeys(_IMPORTS, without("(", ")", ",")),
     **dict.fromkeys(("function_definition", "class_definition"), _definition),

@@ -25,10 +25,9 @@ from codemoor.core.languages.tokens import SelfReference, TokenRules
 _PRECEDENCE = Precedence(
     rows=(
         "left and or",
-        "right not defined?",
+        "right not@ defined?@",
         "right assignment operator_assignment",
-        "left rescue_modifier",
-        "none .. ...",
+        "none .. ... ..@ ...@",
         "any ||",
         "any &&",
         "none <=> == === != =~ !~",
@@ -38,8 +37,9 @@ _PRECEDENCE = Precedence(
         "left << >>",
         "left + -",
         "left * / %",
+        "right -@",
         "right **",
-        "right ! ~ splat_argument block_argument",
+        "right !@ ~@ +@ splat_argument block_argument",
         "left call element_reference scope_resolution",
     ),
     binary=frozenset(("binary", "unary", "range")),
@@ -117,6 +117,33 @@ def _pair(node: Node, parent: Node) -> Sequence[Part]:
     return (*spelled, b"=>", value or text(key))
 
 
+def _rescue(node: Node, parent: Node) -> Sequence[Part]:
+    """StandardError is what a bare `rescue` catches."""
+    return [c for c in node.children if c.type != "exceptions" or text(c) != b"StandardError"]
+
+
+def _rescue_modifier(node: Node, parent: Node) -> Sequence[Part]:
+    """`a rescue b` is `begin; a; rescue; b; end`."""
+    parts = children(node)
+    return (b"begin", STATEMENT, parts[0], b"rescue", STATEMENT, parts[-1], b"end")
+
+
+def _jump(node: Node, parent: Node) -> Sequence[Part]:
+    """`return a, b` is `return [a, b]`."""
+    values = [value for arguments in operands(node) for value in operands(arguments)]
+    spelled = values if len(values) < 2 else (b"[", *listed(values), b"]")
+    return (node.type.encode(), *spelled)
+
+
+def _alias(node: Node, parent: Node) -> Sequence[Part]:
+    return [text(part).removeprefix(b":") for part in children(node)]
+
+
+def _call(node: Node, parent: Node) -> Sequence[Part]:
+    """`A::b` is `A.b`."""
+    return [b"." if child.type == "::" else child for child in node.children]
+
+
 def _words(node: Node, parent: Node) -> Sequence[Part]:
     return (b"[", *listed(operands(node)), b"]")
 
@@ -141,6 +168,11 @@ _REWRITES: dict[str, Rewrite] = {
     **dict.fromkeys(("argument_list", "method_parameters", "lambda_parameters"), _bracketed),
     **dict.fromkeys(("block_parameters", "left_assignment_list"), _targets),
     "pair": _pair,
+    "rescue": _rescue,
+    "rescue_modifier": _rescue_modifier,
+    **dict.fromkeys(("return", "next", "break"), _jump),
+    **dict.fromkeys(("alias", "undef"), _alias),
+    "call": _call,
     **dict.fromkeys(("string_array", "symbol_array"), _words),
     **dict.fromkeys(("integer", "float"), number),
     **dict.fromkeys(("string", "chained_string", "bare_string"), token_strings.quoted),

@@ -17,6 +17,7 @@ def macro_arguments(node: Node, parent: Node) -> Sequence[Part]:
     brackets: tuple[Part, Part] = (found[0], found[-1])
     if parent.type == "macro_invocation" and _word(parent.children[0]) == b"vec":
         brackets = (b"[", b"]")
+    has_arms = any(part.type == "=>" for part in found)
     parts: list[Part] = []
     # The words before the one in hand, as written.
     before = [b"", _word(found[0])]
@@ -24,8 +25,12 @@ def macro_arguments(node: Node, parent: Node) -> Sequence[Part]:
     while pending:
         part = pending.pop()
         word = part if isinstance(part, bytes) else _word(part)
-        if isinstance(part, bytes) or part.type != "token_tree":
-            if word != b"," or before[-1] != b",":
+        if word == b">>":
+            # Two brackets that close, which a line end or a comma may come between.
+            parts += (b">", b">")
+        elif isinstance(part, bytes) or part.type != "token_tree":
+            leading_pipe = has_arms and word == b"|" and before[-1] in (b"{", b",")
+            if not leading_pipe and (word, before[-1]) != (b",", b","):
                 parts.append(part)
         elif (inner := _sole_expression(part, before[-1])) is not None:
             pending += (b",", *reversed(inner)) if before[-1] == b"=>" else reversed(inner)

@@ -95,6 +95,8 @@ def _imported_paths(item: Node) -> list[Sequence[Part]]:
             pending.append((prefix + parts[:-1], parts[-1]))
         elif (parts or [tree])[0].type == "self" and prefix != head and b"::" not in text(tree):
             paths.append((*prefix[:-1], *parts[1:], b";"))
+        elif tree.type == "scoped_identifier" and parts[-1].type == "self":
+            paths.append((*prefix, *parts[:-2], b";"))
         else:
             paths.append((*prefix, tree, b";"))
     return paths

@@ -1,12 +1,12 @@
 """What Prettier and Biome may change in TypeScript and JavaScript, and which parts are types."""
 
-import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tree_sitter import Node
 
 from codemoor.core.languages.token_grouping import Precedence, braced
-from codemoor.core.languages.token_literals import spell_number, split_string, string, unescape
+from codemoor.core.languages.token_literals import spell_number
 from codemoor.core.languages.token_parts import (
     LONE_COMMA,
     STATEMENT,
@@ -15,31 +15,21 @@ from codemoor.core.languages.token_parts import (
     Part,
     Rewrite,
     annotation,
-    between,
     children,
     listed,
     nothing,
     operands,
     statements,
     text,
+    without,
     without_leading,
 )
 from codemoor.core.languages.tokens import SelfReference, TokenRules
+from codemoor.core.languages.typescript import token_text
 
+_BLOCK = "statement_block"
 _CHAIN = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _HEADS = ("if_statement", "while_statement", "do_statement", "switch_statement", "with_statement")
-_MEMBERS = (
-    "pair",
-    "method_definition",
-    "method_signature",
-    "abstract_method_signature",
-    "property_signature",
-    "public_field_definition",
-    "field_definition",
-)
-_KEYED = frozenset((*_MEMBERS, "pair_pattern", "enum_assignment", "enum_body"))
-_BARE_KEY = re.compile(rb"[A-Za-z_$\x80-\xf4][\w$\x80-\xf4]*|\d+(\.\d+)?")
-_JSX_LINE_END = re.compile(rb"[ \t]*\n[ \t\n]*")
 
 
 def _links(node: Node) -> Iterator[Node]:
@@ -53,12 +43,21 @@ def _is_optional(link: Node) -> bool:
     return any(child.type in ("optional_chain", "?.") for child in link.children)
 
 
+def _is_constructor(link: Node) -> bool:
+    """Whether the chain that `link` is part of comes after `new`."""
+    while (outer := link.parent) and outer.type in _CHAIN and outer.start_byte == link.start_byte:
+        link = outer
+    return outer is not None and outer.type == "new_expression"
+
+
 def _insists(operand: Node, parent: Node) -> bool:
     if parent.type == "new_expression":
         return _PRECEDENCE.is_operator(operand) and (
             operand.type not in _CHAIN or any(n.type == "call_expression" for n in _links(operand))
         )
     if parent.type in _CHAIN and parent.children[0].end_byte >= operand.end_byte:
+        if operand.type == "call_expression" and _is_constructor(parent):
+            return True
         # `(a?.b).c` throws where `a?.b.c` does not.
         return not _is_optional(parent) and any(map(_is_optional, _links(operand)))
     return parent.type in _HEADS
@@ -93,12 +92,18 @@ _PRECEDENCE = Precedence(
     },
     insists=_insists,
 )
-_braced = braced("statement_block")
+_braced = braced(_BLOCK)
 
 
 def _body(node: Node, parent: Node) -> Sequence[Part]:
     inner = [child for child in operands(node) if child.type != "empty_statement"]
     parts = statements(inner, _imported_names)
+    # A block needs no mark, and a `{` on the line after `namespace N` is read as one.
+    parts = [
+        part
+        for part, following in pairwise((*parts, STATEMENT))
+        if not (part is STATEMENT and isinstance(following, Node) and following.type == _BLOCK)
+    ]
     # The mark tells `() => {}` from `() => ({})`.
     return parts if node.type == "program" else (b"{", *(parts or (STATEMENT,)), b"}")
 
@@ -180,6 +185,18 @@ def _new(node: Node, parent: Node) -> Sequence[Part]:
     return node.children if node.child_by_field_name("arguments") else (*node.children, b"(", b")")
 
 
+def _arguments(node: Node, parent: Node) -> Sequence[Part]:
+    """The grammar reads `await (a)` as a call."""
+    callee = parent.children[0]
+    if callee.child_count or text(callee) != b"await" or len(inner := operands(node)) != 1:
+        return node.children
+    core = _PRECEDENCE.unwrap(inner[0])
+    continued = parent.parent is not None and parent.parent.type in _CHAIN
+    prefixed = core.type in ("unary_expression", "await_expression", "update_expression")
+    loose = _PRECEDENCE.is_operator(core) and core.type not in _CHAIN
+    return node.children if loose and (continued or not prefixed) else inner
+
+
 def _parameters(node: Node, parent: Node) -> Sequence[Part]:
     parts = children(node)
     if len(parts) > 2 and parts[1].children and parts[1].children[0].type == "this":
@@ -196,71 +213,12 @@ def _declaration(node: Node, parent: Node) -> Sequence[Part]:
     return (Declaration(node.children),)
 
 
-def _type_members(node: Node, parent: Node) -> Sequence[Part]:
-    return (b"{", *statements(operands(node)), b"}")
-
-
 def _number(node: Node, parent: Node) -> Sequence[Part]:
     return (spell_number(text(node), floats_differ=False),)
 
 
-def _string(node: Node, parent: Node) -> Sequence[Part]:
-    written = text(node)[1:-1]
-    if parent.type == "jsx_attribute":
-        return string([written.replace(b"&quot;", b'"').replace(b"&apos;", b"'")])
-    is_key = parent.type in _KEYED and node != parent.child_by_field_name("value")
-    return (written,) if is_key and _BARE_KEY.fullmatch(written) else string([_read(written)])
-
-
-def _read(written: bytes) -> bytes:
-    return unescape(written, b"'\"`$")
-
-
-def _template(node: Node, parent: Node) -> Sequence[Part]:
-    holes = [c for c in node.children if c.type in ("template_substitution", "template_type")]
-    # A tag sees the escapes as they are written.
-    tagged = parent.type == "call_expression" and node == parent.child_by_field_name("arguments")
-    read = bytes if tagged else _read
-    return string(split_string(node, node.start_byte + 1, node.end_byte - 1, holes, read))
-
-
-def _regex(node: Node, parent: Node) -> Sequence[Part]:
-    pattern, _, flags = text(node).rpartition(b"/")
-    return (pattern + b"/" + bytes(sorted(flags)),)
-
-
-def _jsx_element(node: Node, parent: Node) -> Sequence[Part]:
-    """Text as it renders: line ends at its edges vanish, and other runs of space are one."""
-    parts: list[Part] = []
-    shown = b""
-    written, offset, done = text(node), node.start_byte, 0
-    for child in children(node):
-        if child.type in ("jsx_text", "html_character_reference"):
-            continue
-        lines = _JSX_LINE_END.split(written[done : child.start_byte - offset])
-        shown += b" ".join(line for line in lines if line)
-        done = child.end_byte - offset
-        if (spaces := _jsx_spaces(child)) is not None:
-            shown += spaces
-            continue
-        parts += (b'"' + re.sub(rb"[ \t]+", b" ", shown), child) if shown else (child,)
-        shown = b""
-    return parts
-
-
-def _jsx_spaces(node: Node) -> bytes | None:
-    """What `{" "}` or `{/* a comment */}` renders, and None for any other child."""
-    if node.type != "jsx_expression":
-        return None
-    inner = operands(node)
-    if not inner:
-        return b""
-    content = between(node, inner[0].start_byte + 1, inner[0].end_byte - 1)
-    return content if inner[0].type == "string" and not content.strip(b" ") else None
-
-
 def _self_reference(definition: Node) -> SelfReference:
-    if definition.type in _MEMBERS:
+    if definition.type in token_text.MEMBERS:
         return SelfReference(bare=False, receivers=(b"this",))
     return SelfReference(receivers=(b"exports",))
 
@@ -276,7 +234,7 @@ _TYPES = (
 _REWRITES: dict[str, Rewrite] = {
     **_PRECEDENCE.rewrites(),
     **dict.fromkeys(("comment", "html_comment"), nothing),
-    **dict.fromkeys(("program", "statement_block"), _body),
+    **dict.fromkeys(("program", _BLOCK), _body),
     **dict.fromkeys(("switch_case", "switch_default"), _case),
     **dict.fromkeys(
         ("if_statement", "else_clause", "while_statement", "do_statement", "for_in_statement"),
@@ -287,17 +245,20 @@ _REWRITES: dict[str, Rewrite] = {
     **dict.fromkeys(("array", "array_pattern"), _array),
     "arrow_function": _arrow,
     "new_expression": _new,
+    "arguments": _arguments,
     "formal_parameters": _parameters,
     **dict.fromkeys(_TYPES, annotation),
-    **dict.fromkeys(("optional_parameter", "variable_declarator", *_MEMBERS[1:]), _with_type_marks),
+    **dict.fromkeys(
+        ("optional_parameter", "variable_declarator", *token_text.MEMBERS[1:]), _with_type_marks
+    ),
     **dict.fromkeys(("interface_declaration", "type_alias_declaration"), _declaration),
-    **dict.fromkeys(("object_type", "interface_body"), _type_members),
+    **dict.fromkeys(("object_type", "interface_body"), without(",")),
     **dict.fromkeys(("union_type", "intersection_type"), without_leading("|", "&")),
     "number": _number,
-    "string": _string,
-    **dict.fromkeys(("template_string", "template_literal_type"), _template),
-    "regex": _regex,
-    "jsx_element": _jsx_element,
+    "string": token_text.quoted,
+    **dict.fromkeys(("template_string", "template_literal_type"), token_text.template),
+    "regex": token_text.regex,
+    "jsx_element": token_text.jsx_element,
 }
 
 TOKENS = TokenRules(rewrite_for=_REWRITES.get, self_reference=_self_reference)
