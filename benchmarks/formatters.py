@@ -313,7 +313,7 @@ def main() -> None:
             files = {
                 p: read(source_of(p), p.suffix, language) for p in paths if p.suffix in grammars
             }
-            title = f"{folder.name}, {language}"
+            title = f"{Path(*folder.parts[-2:])}, {language}"
             if files and arguments.time:
                 print(f"{title}: {time_definitions(files)}")
             elif files and arguments.mutate:

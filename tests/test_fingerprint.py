@@ -94,6 +94,7 @@ SAME = {
         "x = css`a{color:red}` ¦ x = css`\n  a {\n    color: red;\n  }\n`",
         "x = gql`query A($b: B, $c: C) { d }` ¦ x = gql`\nquery A(\n $b: B\n $c: C\n) {\n d\n}`",
     ],
+    "typescript": ["x = styled(A)<B>`top: 0` ¦ x = styled(A)<B>`\n  top: 0;\n`"],
     "javascript": ["async function f() { await (a) } ¦ async function f() { await a }"],
     "go": [
         "a(); b() ¦ a() // why\n\nb();",
@@ -205,7 +206,8 @@ DIFFERENT = {
         "^//go:build a\npackage p ¦ //go:build b\npackage p ¦ package p",
         "^package p\n//go:noinline\nfunc f() {} ¦ package p\nfunc f() {}",
         '^package p\n// int a;\nimport "C" ¦ package p\n// int b;\nimport "C"',
-        "^package p\nconst (\na = iota\nb = iota\n)\n ¦ package p\nconst a = iota\nconst b = iota\n",
+        "^package p\nconst (\na = iota\nb = iota\n)\n ¦ "
+        "package p\nconst a = iota\nconst b = iota\n",
     ],
     "rust": [
         "a() ¦ a();",

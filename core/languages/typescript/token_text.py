@@ -44,7 +44,8 @@ def _read(written: bytes) -> bytes:
 def template(node: Node, parent: Node) -> Sequence[Part]:
     holes = [c for c in node.children if c.type in ("template_substitution", "template_type")]
     tagged = parent.type == "call_expression" and node == parent.child_by_field_name("arguments")
-    if tagged:
+    # The grammar reads styled(A)<B>`` as two comparisons.
+    if tagged or (parent.type == "binary_expression" and parent.children[1].type == ">"):
         # A tag sees the escapes as they are written.
         read = _read_code if _CODE_TAG.match(text(parent.children[0])) else bytes
     else:
