@@ -205,8 +205,8 @@ def pair_up(
     old: list[Definition], new: list[Definition]
 ) -> Iterator[tuple[Definition, Definition]]:
     """By name and order, as a grammar's error can hide a definition on one side."""
-    labels = ([definition.label for definition in side] for side in (old, new))
-    for i, j, size in difflib.SequenceMatcher(None, *labels, autojunk=False).get_matching_blocks():
+    a, b = ([definition.label for definition in side] for side in (old, new))
+    for i, j, size in difflib.SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks():
         yield from zip(old[i : i + size], new[j : j + size], strict=True)
 
 
