@@ -1,0 +1,118 @@
+"""The map at one moment: the index, under the analyses of any unsaved text."""
+
+import json
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from codemoor.core.graph.sites import Site
+from codemoor.core.store.reader import Reader, Symbol
+from codemoor.core.store.records import FileRow, Use, unpack_sites, unpack_uses
+
+T = TypeVar("T")
+_MOST_KEPT = 300_000  # uses
+
+
+class Unsaved(NamedTuple):
+    """What a file's unsaved text says, in place of what the index has for it."""
+
+    symbols: list[Symbol]
+    sites: list[Site]
+    uses: dict[int, bytes]
+    findings: list[tuple[str, str]]
+
+
+class Finding(NamedTuple):
+    path: str
+    kind: str
+    data: dict[str, Any]
+
+
+class CodeMap:
+    """It keeps what it reads, so make a new one when the index or the unsaved text changes."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        files: Mapping[str, FileRow],
+        unsaved: Mapping[str, Unsaved] | None = None,
+    ) -> None:
+        self.reader = reader
+        self.files = files
+        self.unsaved = unsaved or {}
+        self._by_id = {s.id: s for file in self.unsaved.values() for s in file.symbols}
+        self._uses: dict[int, list[Use]] = {}
+        self._kept_uses = 0
+        self._kept: dict[Hashable, Any] = {}
+
+    def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]  # type: ignore[no-any-return]
+
+    def trim(self) -> None:
+        """Call between answers, to bound what is kept."""
+        if self._kept_uses > _MOST_KEPT:
+            self._uses, self._kept, self._kept_uses = {}, {}, 0
+
+    @cached_property
+    def _saved_paths(self) -> dict[int, str]:
+        return {file.id: path for path, file in self.files.items() if path not in self.unsaved}
+
+    def _saved(self, symbols: Iterable[Symbol]) -> list[Symbol]:
+        return [symbol for symbol in symbols if symbol.path not in self.unsaved]
+
+    def symbols(self, ids: Collection[int]) -> dict[int, Symbol]:
+        """Those that exist."""
+        by_id = self._by_id
+        if missing := [one for one in ids if one not in by_id]:
+            by_id.update(
+                (symbol.id, symbol) for symbol in self._saved(self.reader.symbols(missing))
+            )
+        return {one: by_id[one] for one in ids if one in by_id}
+
+    def symbol(self, symbol_id: int) -> Symbol | None:
+        return self.symbols((symbol_id,)).get(symbol_id)
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        """In source order, starting with the file itself."""
+        if path in self.unsaved:
+            return self.unsaved[path].symbols
+        return self.reader.symbols_in(self.files[path].id) if path in self.files else []
+
+    def named(self, name: str) -> list[Symbol]:
+        """In any case."""
+        lower = name.lower()
+        own = [s for file in self.unsaved.values() for s in file.symbols if s.name.lower() == lower]
+        return self._saved(self.reader.named(name)) + own
+
+    def sites_in(self, path: str) -> list[Site]:
+        if path in self.unsaved:
+            return self.unsaved[path].sites
+        return unpack_sites(self.reader.sites(self.files[path].id)) if path in self.files else []
+
+    def load_uses(self, targets: Iterable[int]) -> Mapping[int, list[Use]]:
+        """Read those of many targets at once. The result holds them, among others."""
+        if missing := [target for target in targets if target not in self._uses]:
+            found: dict[int, list[Use]] = {target: [] for target in missing}
+            paths = self._saved_paths
+            for target, file, data in self.reader.uses(missing):
+                if file in paths:
+                    found[target] += unpack_uses(paths[file], data)
+            for path, unsaved in self.unsaved.items():
+                for target in unsaved.uses.keys() & missing:
+                    found[target] += unpack_uses(path, unsaved.uses[target])
+            self._uses |= found
+            self._kept_uses += len(found) + sum(map(len, found.values()))
+        return self._uses
+
+    def uses(self, target: int) -> list[Use]:
+        return self.load_uses((target,))[target]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        paths = self._saved_paths
+        rows = [(paths[file], *rest) for file, *rest in self.reader.findings() if file in paths]
+        rows += [(path, *row) for path, file in self.unsaved.items() for row in file.findings]
+        rows.sort(key=lambda row: row[0])
+        return [Finding(path, kind, json.loads(data)) for path, kind, data in rows]

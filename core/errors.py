@@ -1,0 +1,9 @@
+"""The errors that are meant for users."""
+
+
+class Refusal(Exception):
+    """Bad input, or something that cannot be done. Its message names the cause."""
+
+
+class Skipped(Exception):
+    """A file that is not indexed. Its message is the reason."""

@@ -1,0 +1,420 @@
+"""The type evaluator: expressions of any language -> values."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Final, TypeAlias
+
+from codemoor.core.graph import narrowing
+from codemoor.core.graph import outline as o
+from codemoor.core.graph import values as v
+from codemoor.core.graph.calls import Arguments, Calls, Parameter
+from codemoor.core.graph.classes import Classes, receiver_bindings
+from codemoor.core.graph.names import Names
+from codemoor.core.graph.overloads import Overloads
+from codemoor.core.graph.project import Project
+from codemoor.core.graph.values import File, Instance, Named, Outside, Symbol, Value, union
+from codemoor.core.languages import expr as x
+from codemoor.core.languages import facts as f
+from codemoor.core.languages.expr import Expr
+from codemoor.core.languages.language import Language
+
+E: TypeAlias = Sequence[Any]
+# Lets a framework say what the code alone does not: (receiver, slot, what was found) -> member.
+MemberRule: TypeAlias = Callable[["Evaluator", Value, str, Value], Value]
+_MISSING: Final[Any] = object()
+_NO_VARIABLES: Final[frozenset[str]] = frozenset()
+_FORWARDS: Final = 4
+
+
+class Context:
+    """The file that expressions are written in, and their values so far."""
+
+    __slots__ = ("file", "values")
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.values: dict[int, Value] = {}
+
+
+class Evaluator:
+    def __init__(self, project: Project, member_rules: dict[str, MemberRule] | None = None) -> None:
+        self.project = project
+        self.member_rules = member_rules or {}  # by language
+        self.names = Names(self)
+        self.classes = Classes(self)
+        self.calls = Calls(self)
+        self.overloads = Overloads(self)
+        handlers = {
+            getattr(x, name[4:].upper()): getattr(self, name)
+            for name in dir(self)
+            if name.startswith("_on_")
+        }
+        self._handlers: list[Callable[[E, Context], Value]] = [
+            handlers[op] for op in range(len(handlers))
+        ]
+
+    def denote(self, expr: Expr, context: Context) -> Value:
+        """A name gives the declarations that it leads to; `value` goes on to their type."""
+        if expr is None:
+            return None
+        values = context.values
+        found = values.get(id(expr), _MISSING)
+        if found is _MISSING:
+            values[id(expr)] = None  # a hoisted name can lead back here
+            found = values[id(expr)] = self._handlers[expr[0]](expr, context)
+        return found
+
+    def value(self, expr: Expr, context: Context) -> Value:
+        found = self.denote(expr, context)
+        return self.force(found) if isinstance(found, (Named, v.Union)) else found
+
+    def denote_in(self, file: File, expr: Expr) -> Value:
+        return self.denote(expr, Context(file))
+
+    def value_in(self, file: File, expr: Expr) -> Value:
+        return self.value(expr, Context(file))
+
+    def force(self, found: Value) -> Value:
+        """Variables become their values and classes their static side. Functions stay named."""
+        if isinstance(found, v.Union):
+            if not any(isinstance(option, Named) for option in found.options):
+                return found
+            return union(map(self.force, v.options_of(found)))
+        if not isinstance(found, Named):
+            return found
+        symbols = as_values(found.symbols)
+        first = symbols[0]
+        if first.kind in f.FUNCTION_KINDS:
+            return found
+        if first.kind in f.TYPE_KINDS:
+            value = union([v.Static(self._instance(symbol, (), found)) for symbol in symbols])
+        elif len(symbols) == 1 or first.flags & f.TYPED or first.kind == "property":
+            value = self._type_through(first, found)
+        else:
+            held = [s for s in symbols if s.kind in f.VALUE_KINDS]
+            value = union([self._type_through(symbol, found) for symbol in held])
+        return value if found.proven else union([value, None])
+
+    def _type_through(self, symbol: Symbol, named: Named) -> Value:
+        value, variables = self.generic_type_of(symbol)
+        return v.substitute(value, receiver_bindings(named)) if variables else value
+
+    def as_type(self, found: Value, args: tuple[Value, ...]) -> Value:
+        match found:
+            case Named():
+                types = as_types(found.symbols)
+                if types[0].kind in f.TYPE_KINDS:
+                    return self._instance(types[0], args, found)
+                if types[0].kind in f.FUNCTION_KINDS:
+                    return Instance(types[0]) if types[0].file.language.has_extensions else None
+                return self.as_type(self.force(found), args)
+            case v.Static():
+                if args and isinstance(found.of, Instance):
+                    return Instance(found.of.cls, args)
+                return found.of
+            case Outside():
+                plain = found.doubt != v.PLAIN or all(map(v.is_plain, args))
+                return found if plain else Outside(found.name, v.HOLDS)
+            case v.Union():
+                return union([self.as_type(option, args) for option in v.options_of(found)])
+            case v.Module():
+                file = self.project.file(found.path)
+                whole = file and self.names.in_module(found.path, f.WHOLE, file)
+                return None if isinstance(whole, v.Module) else self.as_type(whole, args)
+        return None
+
+    def _instance(self, symbol: Symbol, args: tuple[Value, ...], named: Named) -> Value:
+        if symbol.kind != "type":
+            return Instance(self.classes.main_part(symbol), args)
+        target, variables = self.generic_type_of(symbol)
+        if not variables or (isinstance(target, v.Variable) and target.name == symbol.slot):
+            return target
+        own = self.project.note(symbol, o.BASES_ASPECT)[o.TYPE_PARAMETERS]
+        if not own and not named.receiver:
+            own = tuple(dict.fromkeys(v.variables_in(target)))
+        given = dict.fromkeys(own) | dict(zip(own, args, strict=False))
+        return v.substitute(target, {**receiver_bindings(named), **given})
+
+    def type_of(self, symbol: Symbol) -> Value:
+        return self.generic_type_of(symbol)[0]
+
+    def generic_type_of(self, symbol: Symbol) -> tuple[Value, frozenset[str]]:
+        """Its type, or its result's, and the type variables in that."""
+        return self.project.cached(("type", symbol), self._type_of, symbol) or (None, _NO_VARIABLES)
+
+    def _type_of(self, symbol: Symbol) -> tuple[Value, frozenset[str]]:
+        value = self.value_in(symbol.file, self.project.note(symbol, o.TYPE_ASPECT)[o.TYPE])
+        return value, frozenset(v.variables_in(value)) or _NO_VARIABLES
+
+    def parameters_of(self, function: Symbol) -> Sequence[Parameter]:
+        return self.project.cached(("parameters", function), self._parameters, function) or ()
+
+    def _parameters(self, function: Symbol) -> Sequence[Parameter]:
+        context = Context(function.file)
+        declared = self.project.note(function, o.PARAMETERS_ASPECT)[o.PARAMETERS]
+        return [(name, self.value(type_, context), flags) for name, type_, flags in declared]
+
+    def builtin(self, language: Language, name: str, args: tuple[Value, ...] = ()) -> Value:
+        found = self.names.in_prelude(language, name) if name else None
+        return self.as_type(found or Outside(name), args)
+
+    def as_instance(self, value: Value, language: Language) -> Instance | None:
+        """Tuples and functions have the members of a built-in class."""
+        if isinstance(value, v.Tuple):
+            value = self.builtin(language, language.tuple_class, (union(value.items),))
+        elif isinstance(value, (v.Function, Named)):
+            value = self.builtin(language, language.function_class, (value,))
+        elif isinstance(value, v.Variable):
+            return self.as_instance(value.bound, language)
+        return value if isinstance(value, Instance) else None
+
+    def member(self, owner: Value, slot: str, asker: File) -> Value:
+        language = asker.language
+        match owner:
+            case None:
+                return None
+            case Instance():
+                found = self._member_of_instance(owner, slot, language)
+            case v.Module():
+                return self.names.in_module(owner.path, slot, asker)
+            case Outside():
+                return self.names.in_outside(owner, slot, language)
+            case v.Static(of=Instance() as instance):
+                found = self.classes.member(instance, slot, True)
+                if not isinstance(found, Named):
+                    found = self.names.in_namespace(owner, slot) or found
+            case v.Static():
+                found = self.member(owner.of, slot, asker)
+                if isinstance(found, Named):
+                    return Named(found.symbols, found.bindings, owner, found.proven)
+                return found
+            case v.Union():
+                return self._member_of_union(owner, slot, asker)
+            case v.Super(of=Instance() as instance):
+                return self.classes.member(instance, slot, False, 1)
+            case v.Super(of=v.Static(of=Instance() as instance)):
+                return self.classes.member(instance, slot, True, 1)
+            case v.Variable():
+                found = self.member(owner.bound, slot, asker)
+                if isinstance(found, Named) and isinstance(found.receiver, Instance):
+                    return Named(found.symbols, found.bindings, owner, found.proven)
+                return found
+            case v.Intersection():
+                each = [self.member(part, slot, asker) for part in owner.parts]
+                known = (one for one in each if one and not isinstance(one, Outside))
+                return next(known, None if None in each else each[0])
+            case v.Record() if slot in owner.fields:
+                return owner.fields[slot]
+            case Named() if own := self.classes.declared(owner.symbols[0], slot, True):
+                if own[0].flags & f.STATIC:
+                    return self.names.denoted(own)
+                return None
+            case _:
+                built_in = self.as_instance(owner, language)
+                return built_in and self.classes.member(built_in, slot, False)
+        rule = self.member_rules.get(language.name)
+        return rule(self, owner, slot, found) if rule else found
+
+    def _member_of_instance(self, owner: Instance, slot: str, language: Language) -> Value:
+        found = self.classes.member(owner, slot, False)
+        if not language.forward_slot:
+            return found
+        for _ in range(_FORWARDS):
+            if isinstance(found, Named):
+                break
+            forward = self.classes.member(owner, language.forward_slot, False)
+            if not isinstance(forward, Named):
+                break
+            is_alias = forward.symbols[0].kind == "type"
+            inner = self.as_type(forward, ()) if is_alias else self.force(forward)
+            if not isinstance(inner, Instance):
+                return self.member(inner, slot, owner.cls.file)
+            owner, found = inner, self.classes.member(inner, slot, False)
+        return found
+
+    def _member_of_union(self, owner: v.Union, slot: str, asker: File) -> Value:
+        found = [self.member(option, slot, asker) for option in owner.options]
+        # An option that is known to lack the member was ruled out by a test that we did not follow.
+        kept = [
+            member
+            for option, member in zip(owner.options, found, strict=True)
+            if member
+            or not (isinstance(option, Instance) and self.classes.is_fully_known(option.cls))
+        ]
+        return union([*kept, None] if owner.partial or not kept else kept)
+
+    def _each(self, exprs: Sequence[Expr], context: Context) -> tuple[Value, ...]:
+        return tuple([self.value(expr, context) for expr in exprs]) if exprs else ()
+
+    # One handler for each operator of `expr`.
+
+    def _on_name(self, expr: E, context: Context) -> Value:
+        return self.names.lookup(context.file, expr[2], expr[1])
+
+    def _on_same(self, expr: E, context: Context) -> Value:
+        return self.denote(expr[1], context)
+
+    _on_apply = _on_same
+
+    def _on_defined(self, expr: E, context: Context) -> Value:
+        symbol = self.project.defined(context.file, expr[1])
+        return symbol and self.names.denoted((symbol,))
+
+    def _on_member(self, expr: E, context: Context) -> Value:
+        return self.member(self.value(expr[1], context), expr[2], context.file)
+
+    def _on_import(self, expr: E, context: Context) -> Value:
+        return self.names.imported(context.file, expr[1])
+
+    def _on_file(self, expr: E, context: Context) -> Value:
+        return v.Module(expr[1])
+
+    def _on_global(self, expr: E, context: Context) -> Value:
+        return self.names.published(context.file.language, expr[1])
+
+    def _on_outside(self, expr: E, context: Context) -> Value:
+        return Outside(expr[1])
+
+    def _on_first(self, expr: E, context: Context) -> Value:
+        outside = None
+        for option in expr[1]:
+            found = self.denote(option, context)
+            if found is not None and not isinstance(found, Outside):
+                return found
+            outside = outside or found
+        return outside
+
+    def _on_call(self, expr: E, context: Context) -> Value:
+        callee = self.value(expr[1], context)
+        return callee and self.calls.result(callee, Arguments(self, expr, context))
+
+    _on_new = _on_call
+
+    def _on_spread(self, expr: E, context: Context) -> Value:
+        return None
+
+    def _on_argument(self, expr: E, context: Context) -> Value:
+        callee = self.value(expr[1][1], context) if expr[1] else None
+        return callee and self.calls.expected(callee, Arguments(self, expr[1], context), expr[2])
+
+    def _on_parameter(self, expr: E, context: Context) -> Value:
+        signature = self.calls.signature(self.value(expr[1], context))
+        if signature is None or expr[2] >= len(signature.parameters):
+            return None
+        return signature.result if expr[2] < 0 else signature.parameters[expr[2]]  # type: ignore[no-any-return]
+
+    def _on_type(self, expr: E, context: Context) -> Value:
+        return self.as_type(self.denote(expr[1], context), self._each(expr[2], context))
+
+    def _on_builtin(self, expr: E, context: Context) -> Value:
+        return self.builtin(context.file.language, expr[1], self._each(expr[2], context))
+
+    def _on_string(self, expr: E, context: Context) -> Value:
+        return self.builtin(context.file.language, context.file.language.string_class)
+
+    def _on_null(self, expr: E, context: Context) -> Value:
+        return v.NULL
+
+    def _on_self(self, expr: E, context: Context) -> Value:
+        own = self.as_type(self.denote(expr[1], context), ())
+        return self.classes.receiver(own.cls) if isinstance(own, Instance) else own
+
+    def _on_static(self, expr: E, context: Context) -> Value:
+        options = v.options_of(self.value(expr[1], context))
+        return union([o if o is None or isinstance(o, Outside) else v.Static(o) for o in options])
+
+    def _on_super(self, expr: E, context: Context) -> Value:
+        return v.Super(self.value(expr[1], context))
+
+    def _on_union(self, expr: E, context: Context) -> Value:
+        return union([self.denote(option, context) for option in expr[1]])
+
+    def _on_all(self, expr: E, context: Context) -> Value:
+        return v.Intersection(self._each(expr[1], context)) if expr[1] else None
+
+    def _on_tuple(self, expr: E, context: Context) -> Value:
+        return v.Tuple(self._each(expr[1], context))
+
+    def _on_record(self, expr: E, context: Context) -> Value:
+        record = v.Record({})
+        for name, value, _, _ in expr[1]:
+            if name:
+                record.fields[name] = self.denote(value, context)
+                continue
+            spread = self.value(value, context) if name is None else None
+            if isinstance(spread, v.Module):
+                spread = self.force(self.names.in_module(spread.path, f.WHOLE, context.file))
+            if isinstance(spread, v.Record):
+                record.fields.update(spread.fields)
+            record.complete &= isinstance(spread, v.Record) and spread.complete
+        return record
+
+    def _on_function(self, expr: E, context: Context) -> Value:
+        return v.Function(self._each(expr[1], context), self.value(expr[2], context))
+
+    def _on_typevar(self, expr: E, context: Context) -> Value:
+        return v.Variable(expr[1], self.value(expr[2], context))
+
+    def _on_item(self, expr: E, context: Context) -> Value:
+        def item(of: Value) -> Value:
+            if isinstance(of, v.Tuple) and expr[2] is not None:
+                return of.items[expr[2]] if -len(of.items) <= expr[2] < len(of.items) else None  # type: ignore[no-any-return]
+            return None if isinstance(of, v.Static) else self._held(of, expr[3], context)
+
+        return union(map(item, v.options_of(self.value(expr[1], context))))
+
+    def _on_unwrap(self, expr: E, context: Context) -> Value:
+        def inner(of: Value) -> Value:
+            wraps = isinstance(of, Instance) and self.classes.member(of, expr[2], False)
+            if isinstance(wraps, Named) or (isinstance(of, Outside) and of.doubt != v.PLAIN):
+                return self._held(of, expr[2], context)
+            return of
+
+        return union(map(inner, v.options_of(self.value(expr[1], context))))
+
+    def _held(self, holder: Value, slot: str, context: Context) -> Value:
+        """A member's value; of a method, what it returns."""
+        found = self.force(self.member(holder, slot, context.file))
+        if isinstance(found, Named) and found.receiver and found.symbols[0].slot == slot:
+            return self._type_through(found.symbols[0], found)
+        return found
+
+    def _on_narrow(self, expr: E, context: Context) -> Value:
+        return narrowing.narrow(self.classes, *self._each(expr[1:], context))
+
+    def _on_exclude(self, expr: E, context: Context) -> Value:
+        return narrowing.exclude(self.classes, *self._each(expr[1:], context))
+
+    def _on_assigned(self, expr: E, context: Context) -> Value:
+        declared, value = self._each(expr[1:], context)
+        to_subclass = context.file.language.narrows_on_assignment
+        return narrowing.assigned(self.classes, declared, value, to_subclass)
+
+    def _on_cast(self, expr: E, context: Context) -> Value:
+        return self.value(expr[1], context) or self.value(expr[2], context)
+
+    def _on_list(self, expr: E, context: Context) -> Value:
+        return self.builtin(context.file.language, expr[2], (union(self._each(expr[1], context)),))
+
+    def _on_predicate(self, expr: E, context: Context) -> Value:
+        return v.Predicate(self.value(expr[1], context))
+
+    def _on_guarded(self, expr: E, context: Context) -> Value:
+        test = self.value(expr[2], context)
+        if isinstance(test, v.Predicate) and test.proves is not None:
+            return narrowing.narrow(self.classes, self.value(expr[1], context), test.proves)
+        return self.denote(expr[1], context)
+
+
+def as_values(symbols: tuple[Symbol, ...]) -> Sequence[Symbol]:
+    """Where a name is both a type and a value, the declarations that make the value."""
+    if len(symbols) == 1:
+        return symbols
+    real = [s for s in symbols if s.kind not in ("interface", "type", "module")]
+    return real or [s for s in symbols if s.kind == "module"] or symbols
+
+
+def as_types(symbols: tuple[Symbol, ...]) -> Sequence[Symbol]:
+    if len(symbols) == 1:
+        return symbols
+    types = [s for s in symbols if s.kind in f.TYPE_KINDS]
+    return [s for s in types if s.kind != "module"] or types or symbols

@@ -1,0 +1,45 @@
+"""What a value is after a type test or an assignment."""
+
+from codemoor.core.graph.classes import Classes
+from codemoor.core.graph.values import NULL, Instance, Outside, Union, Value, options_of, union
+
+
+def _is_a(classes: Classes, value: Value, tested: Value) -> bool:
+    if isinstance(value, Instance) and isinstance(tested, Instance):
+        return classes.viewed_as(value, tested.cls) is not None
+    if isinstance(value, Outside) and isinstance(tested, Outside):
+        return value.name == tested.name
+    return False
+
+
+def narrow(classes: Classes, value: Value, tested: Value) -> Value:
+    """The value's own options that pass the test keep their type arguments."""
+    kept: list[Value] = []
+    for wanted in options_of(tested):
+        passing = [option for option in options_of(value) if _is_a(classes, option, wanted)]
+        kept += passing or [wanted]
+    return union(kept)
+
+
+def exclude(classes: Classes, value: Value, tested: Value) -> Value:
+    if not isinstance(value, Union):
+        return value
+    failed = options_of(tested)
+    kept = [v for v in options_of(value) if not any(_is_a(classes, v, t) for t in failed)]
+    return union(kept) if kept else value
+
+
+def assigned(classes: Classes, declared: Value, value: Value, to_subclass: bool) -> Value:
+    if value is NULL:
+        return declared
+    kept: list[Value] = []
+    for given in options_of(value):
+        fitting = [option for option in options_of(declared) if _is_a(classes, given, option)]
+        if not isinstance(given, Instance):
+            return declared
+        same = [o for o in fitting if isinstance(o, Instance) and o.cls is given.cls]
+        if to_subclass and given.cls.file.path and declared is not None:
+            kept += same or [given]
+        else:
+            kept += same or fitting or [declared]
+    return union(kept)

@@ -1,0 +1,152 @@
+"""A file's outline: all of it that other files can depend on, without positions or bodies.
+
+Whoever resolves a file records a number for each thing that it asked, failed look-ups included.
+`changed_keys` gives the numbers whose answers differ between two outlines, and so the files to
+resolve again.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Final, NamedTuple, TypeAlias
+from zlib import crc32
+
+from codemoor.core.languages import expr as x
+from codemoor.core.languages import facts as f
+from codemoor.core.languages.expr import Expr
+from codemoor.core.languages.facts import FileFacts
+from codemoor.core.source.paths import tails
+
+# A declaration is a tuple with these positions.
+KIND, FLAGS, OWNER, SLOT, PUBLISHED, TYPE, PARAMETERS, BASES, TYPE_PARAMETERS = range(9)
+Declaration: TypeAlias = tuple[Any, ...]
+
+# Aspects of a declaration that are depended on apart, so that a new parameter does not disturb
+# the callers that only needed the function to exist.
+HEAD: Final = "\1head"
+EVERY_MEMBER: Final = "\1members"
+_ASPECTS: Final = (
+    ("\1type", slice(TYPE, PARAMETERS)),
+    ("\1parameters", slice(PARAMETERS, BASES)),
+    ("\1bases", slice(BASES, None)),
+    (HEAD, slice(KIND, TYPE)),
+)
+TYPE_ASPECT, PARAMETERS_ASPECT, BASES_ASPECT = (name for name, _ in _ASPECTS[:3])
+
+_DEPTH: Final = 14
+_NODES: Final = 400
+_NAME_LIKE: Final = re.compile(r"[\w .:/-]{0,64}")
+
+
+class Outline(NamedTuple):
+    declarations: dict[str, Declaration]  # by key
+    members: dict[str, dict[str, list[str]]]  # owner's key -> slot -> keys
+    provides: dict[str, list[str]]  # project-wide name -> keys
+
+
+EMPTY: Final = Outline({}, {}, {})
+
+
+def dependency(*parts: str) -> int:
+    return crc32("\0".join(parts).encode(errors="replace"))
+
+
+def published_name(language: str, name: str) -> str:
+    return f"{language} {name}"
+
+
+def extension_name(language: str, class_slot: str) -> str:
+    return f"{language} +{class_slot}"
+
+
+def outline_of(facts: FileFacts, language: str, keep_names: bool = False) -> Outline:
+    """`keep_names` keeps short, name-like strings, such as a schema's column names."""
+    outline = Outline({}, {}, {})
+    pruner = _Pruner(keep_names)
+    prune = pruner.whole
+    for d in facts.definitions[1:]:
+        pruner.keep_names = keep_names and d.kind not in f.FUNCTION_KINDS
+        parameters = tuple([(name, prune(type_), flags) for name, type_, flags in d.parameters])
+        bases = tuple([(relation, prune(base)) for relation, base in d.bases]) if d.bases else ()
+        head = (d.kind, d.flags, d.owner, d.slot, d.published)
+        outline.declarations[d.key] = (*head, prune(d.type), parameters, bases, d.type_parameters)
+        if d.kind == "extension":
+            outline.provides.setdefault(extension_name(language, d.slot), []).append(d.key)
+            continue
+        outline.members.setdefault(d.owner, {}).setdefault(d.slot, []).append(d.key)
+        if d.published:
+            outline.provides.setdefault(published_name(language, d.published), []).append(d.key)
+    return outline
+
+
+def changed_keys(path: str, old: Outline, new: Outline) -> Iterator[int]:
+    stirred: set[str] = set()
+    for key in old.declarations.keys() | new.declarations.keys():
+        before, after = old.declarations.get(key, ()), new.declarations.get(key, ())
+        if before != after:
+            aspects = [name for name, part in _ASPECTS if before[part] != after[part]]
+            yield from (dependency(path, key, aspect) for aspect in aspects)
+            if HEAD in aspects:
+                stirred.add(key)
+
+    def differing(before: dict[str, list[str]], after: dict[str, list[str]]) -> Iterator[str]:
+        for name in before.keys() | after.keys():
+            if before.get(name) != after.get(name) or not stirred.isdisjoint(after[name]):
+                yield name
+
+    for owner in old.members.keys() | new.members.keys():
+        for slot in differing(old.members.get(owner, {}), new.members.get(owner, {})):
+            yield dependency(path, owner, slot)
+            yield dependency(path, owner, EVERY_MEMBER)
+    yield from map(dependency, differing(old.provides, new.provides))
+
+
+def presence_keys(path: str) -> Iterator[int]:
+    """The questions whose answers change when this file comes or goes, but for its folders'."""
+    yield dependency("exists", path)
+    for tail in tails(path):
+        yield dependency("ending", tail)
+
+
+class _Pruner:
+    """Copies an expression as a small tree, without the text of its strings."""
+
+    def __init__(self, keep_names: bool) -> None:
+        self.keep_names = keep_names
+        self._left = 0
+
+    def whole(self, value: Expr) -> Expr:
+        if value is None:
+            return None
+        self._left = _NODES
+        return self._copy(value, _DEPTH)
+
+    def _copy(self, value: Sequence[Any], depth: int) -> Expr:
+        self._left -= 1
+        op = value[0]
+        if op == x.NAME or op == x.DEFINED or op == x.IMPORT:
+            return tuple(value)
+        if depth <= 0 or self._left <= 0:
+            return None
+        if op == x.MEMBER:
+            return (op, value[1] and self._copy(value[1], depth - 1), value[2])
+        if op == x.STRING:
+            keep = self.keep_names and value[1] is not None and _NAME_LIKE.fullmatch(value[1])
+            return (op, value[1] if keep else None)
+        if op == x.RECORD:
+            # Every key is kept, so that a record is never taken to lack one.
+            self._left += 4 * len(value[1]) * (depth >= _DEPTH - 4)
+            inner = depth - 1
+            return (op, tuple([(n, v and self._copy(v, inner), 0, 0) for n, v, _, _ in value[1]]))
+        if (op == x.CALL or op == x.NEW) and not self.keep_names:
+            # Arguments matter only to generics and overloads, which look at their types alone.
+            callee = value[1] and self._copy(value[1], depth - 1)
+            return (op, callee, *self._parts(value[2:], min(depth - 1, 4)))
+        return (op, *self._parts(value[1:], depth - 1))
+
+    def _parts(self, parts: Sequence[Any], depth: int) -> tuple[Any, ...]:
+        copied = []
+        for part in parts:
+            if part and isinstance(part, (tuple, list)):
+                part = self._copy(part, depth) if type(part[0]) is int else self._parts(part, depth)
+            copied.append(part)
+        return tuple(copied)

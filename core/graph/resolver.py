@@ -1,0 +1,211 @@
+"""Turns a file's references into sites, each with what can be proven about its target."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from codemoor.core.graph import values as v
+from codemoor.core.graph.calls import Arguments, functions_of
+from codemoor.core.graph.evaluator import Context, Evaluator, as_types, as_values
+from codemoor.core.graph.sites import (
+    ANY_COUNT,
+    EXTERNAL,
+    OPEN,
+    POSSIBLE,
+    RESOLVED,
+    UNKNOWN,
+    Site,
+    open_id,
+    symbol_id,
+)
+from codemoor.core.graph.values import Instance, Named, Symbol, Value
+from codemoor.core.languages import expr as x
+from codemoor.core.languages import facts as f
+from codemoor.core.languages.facts import Reference
+
+Place = tuple[str, int, int]  # a definition's key, and the line and column of its name
+
+
+class _Targets:
+    """What one reference leads to."""
+
+    __slots__ = ("constructors", "external", "ids", "proven", "unknown")
+
+    def __init__(self) -> None:
+        self.ids: list[int] = []
+        self.constructors: list[tuple[Symbol, bool]] = []
+        self.proven = True
+        self.external = False
+        self.unknown = False
+
+
+class Resolver:
+    """Resolves the references of one file."""
+
+    def __init__(self, evaluator: Evaluator, context: Context, places: Sequence[Place]) -> None:
+        self.evaluator = evaluator
+        self.context = context
+        self.file = context.file
+        self.places = places
+
+    def sites(self, references: Sequence[Reference]) -> list[Site]:
+        found: list[Site] = []
+        for reference in references:
+            self.resolve(reference, found)
+        found += self._overrides()
+        return found
+
+    def resolve(self, reference: Reference, sites: list[Site]) -> None:
+        """Add its sites. Only calls are kept when they lead to nothing in the project."""
+        expr, line, col, kind, user_index, name = reference
+        call = expr if kind == f.CALL else None
+        named = call[1] if call else expr
+        found = _Targets()
+        try:
+            self._collect(self.evaluator.denote(named, self.context), kind, call, found)
+        except RecursionError:
+            found.unknown = True
+        if not (call or found.ids or found.unknown):
+            return
+        user = symbol_id(self.file.path, self.places[user_index][0])
+        count = _count(call) if call else ANY_COUNT
+        if found.ids:
+            status = RESOLVED if found.proven and not found.unknown else POSSIBLE
+            ids = tuple(found.ids if len(found.ids) == 1 else dict.fromkeys(found.ids))
+            sites.append(Site(line, col, kind, status, name, user, ids, count))
+            for constructor, proven in found.constructors:
+                ids = (symbol_id(constructor.file.path, constructor.key),)
+                reached = status if proven else POSSIBLE
+                sites.append(Site(line, col, f.CONSTRUCT, reached, name, user, ids, count))
+        if found.unknown and kind != f.IMPORT and (filed := self._open_id(named)):
+            sites.append(Site(line, col, kind, OPEN, name, user, (filed,), count))
+        elif call and not found.ids:
+            status = EXTERNAL if found.external and not found.unknown else UNKNOWN
+            sites.append(Site(line, col, kind, status, name, user, (), count))
+
+    def _open_id(self, named: Any) -> int | None:
+        while named and named[0] in (x.APPLY, x.TYPE, x.STATIC, x.FIRST):
+            named = named[1][0] if named[0] == x.FIRST else named[1]
+        if named and named[0] == x.MEMBER:
+            return open_id(self.file.language.name, named[2], True)
+        if named and named[0] == x.NAME:
+            return open_id(self.file.language.name, named[1], False)
+        return None
+
+    def _collect(self, value: Value, kind: int, call: Any, found: _Targets) -> None:
+        match value:
+            case Named():
+                self._named(value, kind, call, found)
+            case None:
+                found.unknown = True
+            case v.Outside():
+                found.external = True
+                found.unknown |= value.doubt == v.UNSURE
+            case v.Union():
+                for option in v.options_of(value):
+                    self._collect(option, kind, call, found)
+            case v.Module() if kind == f.IMPORT:
+                found.ids.append(symbol_id(value.path, ""))
+            case v.Module() if call:
+                self._collect(self.evaluator.calls.runs(value, self.context), kind, call, found)
+            case v.Static(of=Instance() as made) if call:
+                self._add(made.cls, found)
+                self._constructors(made, call, found)
+            case v.Static(of=v.Outside()):
+                found.external = True
+            case v.Super(of=Instance() as made) if call:
+                self._super_call(made, call, found)
+
+    def _named(self, named: Named, kind: int, call: Any, found: _Targets) -> None:
+        symbols: Sequence[Symbol] = named.symbols
+        found.proven &= named.proven
+        if len(symbols) > 1:
+            symbols = self._among(named, kind, call, found)
+        for symbol in symbols:
+            self._add(symbol, found)
+        if call and symbols[0].kind in f.TYPE_KINDS and symbols[0].file.path:
+            made = self.evaluator.as_type(named, ())
+            if isinstance(made, Instance):
+                self._constructors(made, call, found)
+
+    def _among(self, named: Named, kind: int, call: Any, found: _Targets) -> Sequence[Symbol]:
+        if kind == f.IMPORT:
+            symbols: Sequence[Symbol] = named.symbols
+        else:
+            symbols = (as_types if kind in (f.TYPE, f.INHERIT) else as_values)(named.symbols)
+        first = symbols[0]
+        if first.kind in f.FUNCTION_KINDS and first.file.language.distinct_overloads:
+            if not call:
+                found.proven &= kind == f.IMPORT
+                return symbols
+            arguments = Arguments(self.evaluator, call, self.context).for_callee(named)
+            choice = self.evaluator.overloads.choose(functions_of(named), arguments)
+            found.proven &= choice.proven
+            return choice.symbols
+        return [s for s in symbols if s is first or not s.flags & f.IMPLIED]
+
+    def _add(self, symbol: Symbol, found: _Targets) -> None:
+        if symbol.kind == "nameless":
+            return
+        if symbol.file.path:
+            found.ids.append(symbol_id(symbol.file.path, _described(symbol)))
+        else:
+            found.external = True
+
+    def _chosen(self, constructor: Named, call: Any) -> Iterator[tuple[Symbol, bool]]:
+        functions: Sequence[Symbol] = functions_of(constructor)
+        proven = constructor.proven
+        if self.file.language.distinct_overloads:
+            arguments = Arguments(self.evaluator, call, self.context)
+            functions, picked = self.evaluator.overloads.choose(functions, arguments)
+            proven &= picked
+        for function in functions:
+            if function.file.path and _described(function) == function.key:
+                yield function, proven
+
+    def _constructors(self, made: Instance, call: Any, found: _Targets) -> None:
+        if constructor := self.evaluator.calls.constructor(made):
+            found.constructors += self._chosen(constructor, call)
+
+    def _super_call(self, made: Instance, call: Any, found: _Targets) -> None:
+        base = self.evaluator.classes.lineage(made.cls).order[1:2]
+        if not base or not isinstance(base[0], Symbol):
+            found.external = not base or bool(base[0].name)  # type: ignore[union-attr]
+            return
+        self._add(base[0], found)
+        self._constructors(Instance(base[0]), call, found)
+
+    def _overrides(self) -> Iterator[Site]:
+        evaluator, file = self.evaluator, self.file
+        owners: dict[str, Symbol | None] = {"": None}
+        for key, line, col in self.places[1:]:
+            member = file.symbol(key)
+            if member.kind not in ("method", "property", "field") or member.flags & f.IMPLIED:
+                continue
+            if member.slot in file.language.constructor_slots or _described(member) != key:
+                continue
+            if member.owner not in owners:
+                owners[member.owner] = self._class_behind(file.symbol(member.owner))
+            if cls := owners[member.owner]:
+                bases = evaluator.classes.overridden(cls, member)
+                if ids := tuple([symbol_id(base.file.path, base.key) for base in bases]):
+                    user = symbol_id(file.path, key)
+                    name = key.rpartition(".")[2].partition("#")[0]
+                    yield Site(line, col, f.OVERRIDE, RESOLVED, name, user, ids, ANY_COUNT)
+
+    def _class_behind(self, holder: Symbol) -> Symbol | None:
+        if holder.kind == "extension":
+            target = self.evaluator.type_of(holder)
+            return target.cls if isinstance(target, Instance) else None
+        return self.evaluator.classes.main_part(holder) if holder.kind in f.CLASS_KINDS else None
+
+
+def _described(symbol: Symbol) -> str:
+    """The key of the definition that an overload describes; of anything else, its own."""
+    return symbol.key.partition("#")[0] if symbol.flags & f.SIGNATURE else symbol.key
+
+
+def _count(call: Sequence[Any]) -> int:
+    for argument in call[2]:
+        if argument and argument[0] == x.SPREAD:
+            return ANY_COUNT
+    return min(len(call[2]) + len(call[3]), ANY_COUNT)

@@ -1,0 +1,269 @@
+"""What expressions evaluate to. None is "unknown"."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Final, TypeAlias
+
+from codemoor.core.graph import outline as o
+from codemoor.core.graph.outline import Outline
+from codemoor.core.languages.language import Language
+
+SELF: Final = "\1self"  # the type variable that a receiver is bound to
+WIDEST_UNION: Final = 12
+
+
+class File:
+    """A file's outline. The prelude's path is ""."""
+
+    __slots__ = ("language", "outline", "path", "symbols")
+
+    def __init__(self, path: str, language: Language, outline: Outline) -> None:
+        self.path = path
+        self.language = language
+        self.outline = outline
+        self.symbols: dict[str, Symbol] = {}
+
+    def symbol(self, key: str) -> "Symbol":
+        found = self.symbols.get(key)
+        if found is None:
+            found = self.symbols[key] = Symbol(self, key, self.outline.declarations[key])
+        return found
+
+
+class Symbol:
+    """One object for each declaration. Read its other parts through `Project.note`."""
+
+    __slots__ = ("declaration", "file", "flags", "key", "kind", "owner", "published", "slot")
+
+    def __init__(self, file: File, key: str, declaration: o.Declaration) -> None:
+        self.file = file
+        self.key = key
+        self.declaration = declaration
+        self.kind: str = declaration[o.KIND]
+        self.flags: int = declaration[o.FLAGS]
+        self.owner: str = declaration[o.OWNER]
+        self.slot: str = declaration[o.SLOT]
+        self.published: str = declaration[o.PUBLISHED]
+
+    def __repr__(self) -> str:
+        return f"{self.file.path}:{self.key}"
+
+
+@dataclass(slots=True)
+class Named:
+    """Declarations that a name led to: overloads, or a type and a value that share the name."""
+
+    symbols: tuple[Symbol, ...]
+    bindings: "Bindings | None" = None
+    receiver: "Value" = None
+    proven: bool = True
+
+
+@dataclass(slots=True)
+class Instance:
+    cls: Symbol
+    args: tuple["Value", ...] = ()
+    is_self: bool = False  # the receiver itself, which may be of a subclass
+
+
+@dataclass(slots=True)
+class Static:
+    """The class of a value, as a value."""
+
+    of: "Value"
+
+
+@dataclass(slots=True)
+class Super:
+    of: "Value"
+
+
+@dataclass(slots=True)
+class Module:
+    path: str  # a file, or a folder that is a package without one
+
+
+# How far outside code is sure to stay outside.
+PLAIN: Final = 0  # it, and all that comes out of it
+HOLDS: Final = 1  # it is outside, but was given project values
+YIELDS: Final = 2  # it names something outside, whose value may be the project's
+UNSURE: Final = 3  # a member of such a value
+
+
+@dataclass(slots=True)
+class Outside:
+    """Code outside the project, or a namespace. Recognisers know libraries by this name."""
+
+    name: str
+    doubt: int = PLAIN
+
+
+@dataclass(slots=True)
+class Union:
+    options: tuple["Value", ...]
+    partial: bool = False  # it may also be something unknown
+
+
+@dataclass(slots=True)
+class Intersection:
+    parts: tuple["Value", ...]
+
+
+@dataclass(slots=True)
+class Tuple:
+    items: tuple["Value", ...]
+
+
+@dataclass(slots=True)
+class Record:
+    fields: dict[str, "Value"]
+    complete: bool = True
+
+
+@dataclass(slots=True)
+class Function:
+    parameters: tuple["Value", ...]
+    result: "Value"
+
+
+@dataclass(slots=True)
+class Variable:
+    """A type variable."""
+
+    name: str
+    bound: "Value"
+
+
+@dataclass(slots=True)
+class Predicate:
+    proves: "Value"
+
+
+class Null:
+    pass
+
+
+NULL: Final = Null()
+
+Value: TypeAlias = (
+    Named
+    | Instance
+    | Static
+    | Super
+    | Module
+    | Outside
+    | Union
+    | Intersection
+    | Tuple
+    | Record
+    | Function
+    | Variable
+    | Predicate
+    | Null
+    | None
+)
+Bindings: TypeAlias = Mapping[str, Value]
+
+
+def options_of(value: Value) -> tuple[Value, ...]:
+    """A union's options, with None among them if it is partial; else the value alone."""
+    if isinstance(value, Union):
+        return (*value.options, None) if value.partial else value.options
+    return (value,)
+
+
+def union(values: Iterable[Value]) -> Value:
+    options: list[Value] = []
+    partial = False
+    for value in values:
+        for option in options_of(value):
+            if option is None:
+                partial = True
+            elif option is not NULL and option not in options:
+                options.append(option)
+        if len(options) > WIDEST_UNION:
+            return None
+    if not options:
+        return None if partial else NULL
+    return options[0] if len(options) == 1 and not partial else Union(tuple(options), partial)
+
+
+def parts_of(value: Value) -> Iterable[Value]:
+    match value:
+        case Instance():
+            return value.args
+        case Union():
+            return value.options
+        case Static():
+            return (value.of,)
+        case Tuple():
+            return value.items
+        case Function():
+            return (*value.parameters, value.result)
+        case Record():
+            return value.fields.values()
+        case Intersection():
+            return value.parts
+        case Predicate():
+            return (value.proves,)
+        case Variable():
+            return (value.bound,)
+    return ()
+
+
+def variables_in(value: Value) -> Iterator[str]:
+    if isinstance(value, Variable):
+        yield value.name
+    elif isinstance(value, Instance) and value.is_self:
+        yield SELF
+    for part in parts_of(value):
+        yield from variables_in(part)
+
+
+def substitute(value: Value, bindings: Bindings) -> Value:
+    """A variable that is bound to nothing known falls back on its bound."""
+
+    def each(values: Iterable[Value]) -> tuple[Value, ...]:
+        return tuple([substitute(item, bindings) for item in values])
+
+    match value:
+        case Variable():
+            if value.name in bindings:
+                return bindings[value.name] or substitute(value.bound, bindings)
+            return (
+                value.bound and Variable(value.name, substitute(value.bound, bindings))
+            ) or value
+        case Instance():
+            if value.is_self and (receiver := bindings.get(SELF)):
+                return receiver
+            return Instance(value.cls, each(value.args), value.is_self) if value.args else value
+        case Union():
+            return union(each(options_of(value)))
+        case Static():
+            return Static(substitute(value.of, bindings))
+        case Tuple():
+            return Tuple(each(value.items))
+        case Function():
+            return Function(each(value.parameters), substitute(value.result, bindings))
+        case Record():
+            fields = zip(value.fields, each(value.fields.values()), strict=True)
+            return Record(dict(fields), value.complete)
+        case Intersection():
+            return Intersection(each(value.parts))
+        case Predicate():
+            return Predicate(substitute(value.proves, bindings))
+    return value
+
+
+def is_plain(value: Value) -> bool:
+    """Whether it is known to hold nothing of the project's."""
+    match value:
+        case Outside():
+            return value.doubt == PLAIN
+        case Instance():
+            return not value.cls.file.path and all(map(is_plain, value.args))
+        case Union():
+            return not value.partial and all(map(is_plain, value.options))
+        case Tuple() | Record():
+            return all(map(is_plain, parts_of(value)))
+    return value is NULL

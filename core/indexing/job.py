@@ -1,0 +1,90 @@
+"""One process's share of a sync: it extracts some files, and later resolves the same ones."""
+
+import logging
+import marshal
+from collections.abc import Sequence
+from pathlib import Path
+
+import apsw
+
+from codemoor.core.errors import Skipped
+from codemoor.core.graph.evaluator import Evaluator
+from codemoor.core.indexing.analysis import (
+    Unresolved,
+    evaluator_for,
+    extracted,
+    resolved,
+    unresolved,
+)
+from codemoor.core.indexing.outlines import LayeredOutlines, Newer
+from codemoor.core.languages.reading import read, text_of
+from codemoor.core.languages.registry import language_for
+from codemoor.core.source.files import UNSURE, digest, read_file, stamp
+from codemoor.core.source.paths import PathSet
+from codemoor.core.store.records import Extracted, FileRow, Resolved, pack_sites
+
+log = logging.getLogger(__name__)
+Task = tuple[int, str, bytes]  # a file's id, its path, and the digest that the index has for it
+
+
+class Job:
+    def __init__(self, root: Path, max_file_kb: int) -> None:
+        self._root = root
+        self._max_file_kb = max_file_kb
+        # Packed, as the objects would take ten times the memory.
+        self._pending: dict[int, tuple[str, bytes]] = {}
+        self._evaluator: Evaluator | None = None
+
+    def extract(self, tasks: Sequence[Task]) -> list[Extracted]:
+        return [self._extract(*task) for task in tasks]
+
+    def _extract(self, file_id: int, path: str, known: bytes) -> Extracted:
+        language = language_for(path)
+        # The stamp comes first: a write that follows it must make the next one differ.
+        stamped = stamp(f"{self._root}/{path}") or UNSURE
+        file = FileRow(file_id, path, stamped, b"", language.name if language else "")
+        try:
+            data = read_file(self._root, path, self._max_file_kb)
+            file = file._replace(digest=digest(data), size=len(data))
+            if language is None:
+                return Extracted(file)
+            parsed, facts = read(language, path, text_of(language, data))
+            found = extracted(file, facts, None if file.digest == known else parsed.masked)
+            self._pending[file_id] = (path, _packed(unresolved(facts)))
+            return found
+        except Skipped as reason:
+            return Extracted(file._replace(skipped=str(reason)))
+        except Exception as error:
+            log.debug("extracting %s failed", path, exc_info=True)
+            return Extracted(file._replace(skipped=f"a fault in Codemoor: {error!r}"))
+
+    def prepare(self, index: str | None, paths: PathSet, newer: Newer) -> None:
+        """`index` is the file that has the outlines which are not among the newer ones."""
+        db = apsw.Connection(index, apsw.SQLITE_OPEN_READONLY) if index else None
+        if db:
+            db.set_busy_timeout(60_000)
+        self._evaluator = evaluator_for(LayeredOutlines(self._root, db, paths, newer))
+
+    def resolve(self, file_ids: Sequence[int]) -> list[tuple[Resolved, str]]:
+        """Each with the fault that stopped it, if one did."""
+        return [self._resolve(file_id) for file_id in file_ids if file_id in self._pending]
+
+    def _resolve(self, file_id: int) -> tuple[Resolved, str]:
+        assert self._evaluator is not None
+        path, packed = self._pending.pop(file_id)
+        try:
+            return resolved(self._evaluator, file_id, path, Unresolved(*marshal.loads(packed)))[
+                0
+            ], ""
+        except apsw.Error:
+            raise
+        except Exception as error:
+            log.debug("resolving %s failed", path, exc_info=True)
+            return Resolved(file_id, pack_sites([]), [], b"", []), f"a fault in Codemoor: {error!r}"
+
+
+def _packed(pending: Unresolved) -> bytes:
+    try:
+        return marshal.dumps(tuple(pending))
+    except ValueError:
+        raise Skipped("nested too deeply") from None

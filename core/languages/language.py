@@ -1,0 +1,97 @@
+"""What the rest of Codemoor needs to know about a language."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from codemoor.core.languages.expr import Expr
+from codemoor.core.languages.facts import FileFacts
+from codemoor.core.languages.method_order import depth_first
+from codemoor.core.languages.parsing import Parsed
+from codemoor.core.languages.tokens import TokenRules
+
+T = TypeVar("T")
+
+
+class Files(Protocol):
+    """The project as import rules see it: source files, and the config files of the registry.
+
+    Every question is recorded, and asked again when its answer may have changed. So import rules
+    must learn about the project in no other way, and keep results only through `cached`.
+    """
+
+    root_name: str
+
+    def exists(self, path: str) -> bool: ...
+
+    def is_folder(self, path: str) -> bool:
+        """Whether any file lies below it."""
+
+    def ending_in(self, tail: str) -> Sequence[str]:
+        """The sorted paths whose last one or two segments are `tail`."""
+
+    def config_text(self, path: str) -> str | None: ...
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T: ...
+
+
+def _no_import(files: Files, importer: str, name: str) -> Expr:
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str  # code can only refer to code of the same name
+    extract: Callable[[Parsed], FileFacts]
+    tokens: TokenRules
+    grammar_for: Callable[[str], str]  # path -> grammar
+    # Turns a file's bytes into text with "\n" line ends, where that is not plain UTF-8.
+    decode: Callable[[bytes], str] | None = None
+    # Blanks what is not code, keeping every byte's place, where code is embedded in a document.
+    code_of: Callable[[str, bytes], bytes] | None = None
+    resolves_calls: bool = True
+
+    # Modules. Both take the project and a file's path, and give a FILE, GLOBAL or OUTSIDE
+    # expression (or members of one), or None when they cannot tell.
+    resolve_import: Callable[[Files, str, str], Expr] = _no_import
+    submodule: Callable[[Files, str, str], Expr] = _no_import  # for a name that a module lacks
+    imports_by_folder: bool = True  # a specifier means the same in all files of a folder
+    lists_exports: bool = False  # other files see what is under EXPORTS, not the top level
+    star_skips: Callable[[str], bool] = lambda slot: False
+    publishes: bool = False  # whether definitions carry `published` names
+
+    # Built-ins. The prelude is source text in the language itself that declares them.
+    prelude: Path | None = None  # it is read as a file whose path is ""
+    # An outside dotted name -> the slot of the prelude's definition for it.
+    library_slot: Callable[[str], str | None] = lambda name: None
+    # Whether a name that neither the project nor the prelude defines is surely outside code.
+    is_builtin: Callable[[str], bool] = lambda slot: False
+    root_class: str = ""
+    string_class: str = ""
+    tuple_class: str = ""
+    function_class: str = ""
+    # Outside code hands back no project types unless type arguments say so.
+    closed_outside: bool = False
+
+    # Classes.
+    method_order: Callable[[list[list[Any]]], list[Any]] = depth_first
+    separate_statics: bool = False
+    constructor_slots: tuple[str, ...] = ()
+    call_slot: str = ""  # the member that runs when an instance is called
+    forward_slot: str = ""  # a missing member is looked for on this member's type
+    explicit_receiver: bool = False  # `Class.method(instance, ...)` is a call of the method
+    implicit_receiver: bool = False  # a bare name may be a member of the receiver
+    has_extensions: bool = False
+    merges_declarations: bool = False  # types of one name in one scope are parts of one type
+    implicit_type_parameters: bool = False  # a class takes the type variables of its bases
+    structural_interfaces: bool = False  # having the methods is implementing the interface
+    single_method_interfaces: bool = False  # a lambda can stand for one
+    narrows_on_assignment: bool = False  # a declared variable takes the subclass that it is given
+
+    # Overloads.
+    distinct_overloads: bool = False  # a call reaches only the one that its arguments pick
+    inherits_overloads: bool = False  # the ancestors' are among those to pick from
+    # A prelude class -> the others that it converts to, nearest first.
+    conversions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    checks_arity: bool = True  # a call with the wrong number of arguments cannot be meant

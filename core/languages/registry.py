@@ -1,0 +1,58 @@
+"""Which language a file is in. A language's code is imported only when a file needs it."""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from codemoor.core.languages.language import Language
+
+
+class Entry(NamedTuple):
+    language: str  # see language_named
+    files: str  # suffixes and whole names
+    configs: str = ""  # the same, for the files that its import rules read
+
+
+ENTRIES = (
+    Entry("python", ".py .pyi", "pyproject.toml setup.cfg"),
+    Entry(
+        "typescript",
+        ".ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .svelte",
+        "package.json tsconfig.json jsconfig.json",
+    ),
+    Entry("go", ".go", "go.mod go.work"),
+    Entry("rust", ".rs", "Cargo.toml"),
+    Entry("java", ".java"),
+    Entry("php", ".php"),
+    Entry("ruby", ".rb .rake .ru"),
+)
+CONFIG = "config"
+
+_FOLDERS = {name: entry.language for entry in ENTRIES for name in entry.files.split()}
+_FOLDERS |= {name: CONFIG for entry in ENTRIES for name in entry.configs.split()}
+
+
+def language_name(path: str) -> str | None:
+    """The language's name, CONFIG, or None for a file that is not indexed."""
+    name = path[path.rfind("/") + 1 :]
+    suffix = name[name.rfind(".") :]
+    found = _FOLDERS.get(name) or _FOLDERS.get(suffix)
+    # A tsconfig may extend a file of any name, in a folder or package made for that.
+    if found is None and suffix == ".json" and ("tsconfig" in path or "-config/" in path):
+        return CONFIG
+    return found
+
+
+@cache
+def language_named(name: str) -> "Language":
+    """By `Language.name`. That is its folder, or `folder/variant` where one folder makes several."""
+    folder, _, variant = name.partition("/")
+    module = import_module(f"codemoor.core.languages.{folder}.language")
+    language: Language = module.variant(variant) if variant else module.LANGUAGE
+    return language
+
+
+def language_for(path: str) -> "Language | None":
+    folder = language_name(path)
+    return None if folder is None or folder == CONFIG else language_named(folder)
