@@ -1,0 +1,123 @@
+"""Macro invocations. Nothing is expanded: arguments that are Rust code are parsed and walked."""
+
+import re
+
+from tree_sitter import Node, Range
+
+from codemoor.core.languages import expr as x
+from codemoor.core.languages import facts as f
+from codemoor.core.languages.expr import Expr
+from codemoor.core.languages.parsing import parse
+from codemoor.core.languages.rust.expressions import BOOL, ExpressionWalker
+from codemoor.core.languages.rust.slots import exported_macro, macro_slot
+
+# Their arguments are quoted, not run.
+_QUOTING = frozenset(
+    ["quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify", "cfg"]
+)
+_RESULTS: dict[str, Expr] = {
+    **dict.fromkeys(("panic", "unreachable", "todo", "unimplemented", "bail"), x.NOTHING),
+    "format": x.builtin("String"),
+    "matches": BOOL,
+}
+_MATCHING = ("matches", "assert_matches", "debug_assert_matches")
+_WORDS = frozenset(["identifier", "self", "super", "crate", "primitive_type", "default"])
+_LINKS = ("::", ".")
+_ONLY_A_STRING = re.compile(rb'.\s*(?:"(?:[^"\\]|\\.)*"[\s,]*)?.', re.S)
+
+
+class MacroWalker(ExpressionWalker):
+    def on_macro_invocation(self, node: Node) -> Expr:
+        written, tree = node.child_by_field_name("macro"), node.children[-1]
+        token = self.last_segment(written)
+        if written is None or token is None or tree.type != "token_tree":
+            return None
+        name = self.name_of(token)
+        slot = macro_slot(name)
+        if token != written:
+            macro = self.member_of_path(written, slot)
+        else:
+            shared = (x.GLOBAL, exported_macro(self.path, slot))
+            in_file = self.locals.free(slot, "")
+            macro = (x.FIRST, (self.locals.free(slot, self.scope), in_file, shared))
+        self.refer(token, x.call(macro, (x.SPREAD, None)), f.CALL, name)
+        value = None
+        if name in _MATCHING:
+            self._matching(node, tree)
+        elif name not in _QUOTING:
+            value = self._content(tree)
+        if name == "vec":
+            items = value[2] if value and value[0] == x.BUILTIN and value[1] == "slice" else ()
+            return x.builtin("Vec", *items)
+        return value if name == "dbg" else _RESULTS.get(name)
+
+    def _parsed(self, first: Node, code: bytes) -> Node | None:
+        """The tree of `code`, which stands in the file from `first` on, unless it is no Rust."""
+        start = first.start_byte
+        row, col = first.start_point
+        place = Range((row, col), (row + code.count(b"\n") + 1, 0), start, start + len(code))
+        root = parse("rust", bytes(start) + code, place).root_node
+        return None if root.has_error else root
+
+    def _content(self, tree: Node) -> Expr:
+        start, end = tree.start_byte, tree.end_byte
+        if _ONLY_A_STRING.fullmatch(self.source, start, end):
+            return None
+        code = self.source[start:end]
+        if not self.locals.depth or self.owner.kind in ("extension", "trait"):
+            if (items := self._parsed(tree, b" " + code[1:-1] + b"\n")) is not None:
+                return self.visit(items)
+        elif (root := self._parsed(tree, code + b";")) is not None and root.named_child_count:
+            return self.visit_children(root.named_children[0])
+        self._fragments(tree)
+        return None
+
+    def _matching(self, node: Node, tree: Node) -> None:
+        """Read `matches!(value, pattern)` as a `match` in which every token keeps its place."""
+        tokens = tree.children[1:-1]
+        commas = [token for token in tokens if token.type == ","]
+        if commas and tokens[-1] != commas[0]:
+            end = commas[1].start_byte if commas[1:] else tokens[-1].end_byte
+            start = node.start_byte
+            code = b"match" + re.sub(rb"[^\n]", b" ", self.source[start + 5 : tree.start_byte + 1])
+            code += self.source[tree.start_byte + 1 : commas[0].start_byte] + b"{"
+            code += self.source[commas[0].end_byte : end] + b"=>{}}"
+            if (root := self._parsed(node, code)) is not None:
+                self.visit(root)
+                return
+        self._fragments(tree)
+
+    def _fragments(self, tree: Node) -> None:
+        """In a macro with a syntax of its own, walk the blocks and the chains of calls."""
+        tokens = [token for token in tree.children if not token.is_extra]
+        at = 1
+        while at < len(tokens):
+            first, end = tokens[at], self._chain_end(tokens, at)
+            if first.type == "token_tree":
+                if self.source.startswith(b"{", first.start_byte):
+                    self._content(first)
+                elif tokens[at - 1].type != "#":
+                    self._fragments(first)
+            elif end > at + 1 and self.text(tokens[at - 1]) not in ("fn", "struct", "$", *_LINKS):
+                code = self.source[first.start_byte : tokens[end - 1].end_byte]
+                if (root := self._parsed(first, code + b";")) is not None:
+                    self.visit(root)
+                    at = end - 1
+            at += 1
+
+    def _chain_end(self, tokens: list[Node], at: int) -> int:
+        if tokens[at].type not in _WORDS:
+            return at
+        at += 1
+        while at + 1 < len(tokens):
+            opening = self.source[tokens[at].start_byte : tokens[at].start_byte + 1]
+            text, after = "" if opening in b"([{" else self.text(tokens[at]), tokens[at + 1].type
+            if opening in b"([" or text == "?":
+                at += 1
+            elif (text in _LINKS and after in (*_WORDS, "await", "integer_literal")) or (
+                text == "!" and after == "token_tree"
+            ):
+                at += 2
+            else:
+                break
+        return at
