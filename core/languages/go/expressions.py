@@ -90,10 +90,13 @@ class ExpressionWalker(TypeWalker):
         return value and ((x.STRING, None) if value[0] == x.STRING else value)
 
     def on_index_expression(self, node: Node) -> Expr:
-        container = self.visit(node.child_by_field_name("operand"))
-        self.visit(node.child_by_field_name("index"))
-        # Of a generic function, the brackets leave the function.
-        return container and (x.UNWRAP, container, ITEM)
+        operand, *indexes = children(node)
+        container = self.visit(operand)
+        self._values(indexes)
+        if self._is_value(operand) or any(map(self._is_value, indexes)):
+            return held(container)
+        # It may be a generic function that is given its type argument.
+        return (x.CAST, held(container), (x.FUNCTION, (), (x.PARAMETER, container, -1)))
 
     def on_slice_expression(self, node: Node) -> Expr:
         operand, *bounds = node.named_children

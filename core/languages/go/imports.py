@@ -41,7 +41,7 @@ def package(folder: str, variant: str = "") -> Expr:
 
 
 def published_name(package_path: str, slot: str) -> str:
-    return f"{package_path} {slot}"
+    return f"{package_path}.{slot}"
 
 
 def member_of(files: Files, package_path: str, slot: str) -> Expr:

@@ -1,13 +1,12 @@
 """What a name means in a Go file: a local, an imported package, or a member of its own package."""
 
-import re
-
 from tree_sitter import Node
 
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.bindings import UNBOUND
 from codemoor.core.languages.expr import Expr
+from codemoor.core.languages.go.builds import constraint_of
 from codemoor.core.languages.go.imports import (
     FRONT_FILE,
     is_standard,
@@ -20,7 +19,6 @@ from codemoor.core.languages.prose import first_sentence
 from codemoor.core.languages.walker import Walker
 from codemoor.core.source.paths import parent
 
-_NEVER_BUILT = re.compile(rb"^//(?:go:build| ?\+build) ignore\b", re.M)
 _PACKAGE_NAME = "package "  # starts the slot under which a package publishes what it is called
 
 
@@ -29,6 +27,7 @@ class ScopeWalker(Walker):
         super().__init__(parsed)
         self.folder = parent(self.path)
         self.package = package(self.folder)
+        self.constraint = ""
         self._named: dict[str, Expr] = {}  # the imports whose name is sure
         self._unnamed: list[tuple[set[str], Expr]] = []  # the others, with their likely names
         self._dotted: list[Expr] = []
@@ -41,7 +40,8 @@ class ScopeWalker(Walker):
         self.file.doc = self.doc_above(node)
         built = package(self.folder, name if name == "main" or name.endswith("_test") else "")
         self.package = built
-        if _NEVER_BUILT.search(self.source, 0, node.start_byte):
+        self.constraint = constraint_of(self.file.name, self.source[: node.start_byte].decode())
+        if "(ignore)" in self.constraint:
             # Such a file is run by itself, and its names may clash with its neighbours'.
             self.package = package(self.folder, self.file.name)
         else:
