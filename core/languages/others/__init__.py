@@ -1,0 +1,1 @@
+"""The languages that get an outline only."""
