@@ -1,6 +1,6 @@
 """What a call gives back, and what it expects: generics and the parameters of callbacks."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from codemoor.core.graph import outline as o
@@ -9,6 +9,7 @@ from codemoor.core.graph.values import (
     HOLDS,
     NULL,
     PLAIN,
+    SELF,
     YIELDS,
     Function,
     Instance,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from codemoor.core.graph.evaluator import Context, Evaluator
 
 Parameter: TypeAlias = tuple[str, Value, int]
+_PROJECTION = "::"  # a type variable named `T::Item` stands for the type `Item` of whatever T is
 
 
 class Arguments:
@@ -125,6 +127,9 @@ class Calls:
                 return union([self.result(option, arguments) for option in options_of(callee)])
             case Variable():
                 return self.result(callee.bound, arguments)
+            case Intersection() if any(isinstance(part, Function) for part in callee.parts):
+                signature = self.signature(callee)
+                return signature and signature.result
             case Instance() | Module() | Intersection():
                 runs = self.evaluator.force(self.runs(callee, arguments.context))
                 return None if isinstance(runs, Instance) else self.result(runs, arguments)
@@ -149,10 +154,23 @@ class Calls:
         result, variables = self.evaluator.generic_type_of(function)
         if not variables:
             return result
+        return substitute(result, self._solved(variables, function, callee, arguments))
+
+    def _solved(
+        self, variables: Set[str], function: Symbol, callee: Named, arguments: Arguments
+    ) -> dict[str, Value]:
+        """What these type variables are in one call; None where that is not known."""
         bindings = self._known(function, callee, arguments)
         if not variables <= bindings.keys():
             self._infer(function, arguments, bindings)
-        return substitute(result, dict.fromkeys(variables) | bindings)
+        for name in variables - bindings.keys():
+            owner, is_projection, slot = name.partition(_PROJECTION)
+            found = None
+            if is_projection:
+                holder = bindings.get(SELF if owner == "Self" else owner)
+                found = self.evaluator.member(holder, slot, function.file)
+            bindings[name] = self.evaluator.as_type(found, ())
+        return bindings
 
     def _known(self, function: Symbol, callee: Named, arguments: Arguments) -> dict[str, Value]:
         """The type variables that the receiver and explicit type arguments give."""
@@ -197,6 +215,10 @@ class Calls:
             for name in {name: None for own in found for name in own if name not in bindings}:
                 seen = [own[name] for own in found if name in own]
                 bindings[name] = union([*seen, None] if given.partial else seen)
+        elif isinstance(given, Intersection):
+            pairs = [(pattern, part) for part in given.parts]
+        elif isinstance(given, Variable) and isinstance(given.bound, Intersection):
+            pairs = [(pattern, given.bound)]
         elif isinstance(pattern, Static) and isinstance(given, Static):
             pairs = [(pattern.of, given.of)]
         elif isinstance(pattern, Tuple) and isinstance(given, Tuple):
@@ -265,7 +287,7 @@ class Calls:
         if isinstance(callee, Static) and isinstance(callee.of, Instance):
             given = callee.of.args or arguments.type_arguments()
             callee = self.constructor(Instance(callee.of.cls, given))
-        elif isinstance(callee, (Instance, Module)):
+        elif isinstance(callee, (Instance, Module, Intersection)):
             callee = self.evaluator.force(self.runs(callee, arguments.context))
         if isinstance(callee, Union):
             return union([self.expected(option, arguments, place) for option in options_of(callee)])
@@ -281,11 +303,10 @@ class Calls:
             parameter = parameter_at(self.evaluator.parameters_of(function), place)
             wanted = parameter and parameter[1]
             if variables := set(variables_in(wanted)):
-                bindings = self._known(function, callee, arguments)
-                self._infer(function, arguments, bindings)
+                bindings = self._solved(variables, function, callee, arguments)
                 if isinstance(wanted, Variable):
                     wanted = wanted.bound
-                wanted = substitute(wanted, dict.fromkeys(variables) | bindings)
+                wanted = substitute(wanted, bindings)
             found.append(wanted)
         return union(found)
 
@@ -302,7 +323,7 @@ class Calls:
                 options = value.options if isinstance(value, Union) else value.parts
                 return _common(list(filter(None, map(self.signature, options))))
             case Instance():
-                return self.signature(self._callable_member(value))
+                return self.signature(self.evaluator.force(self._callable_member(value)))
             case Named() if functions := functions_of(value):
                 bindings = receiver_bindings(value)
                 parameters = tuple([type_ for _, type_, _ in self._seen(functions[0], value)])

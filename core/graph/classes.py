@@ -1,6 +1,6 @@
 """Ancestry, and the look-up of members along it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemoor.core.graph import outline as o
@@ -17,6 +17,7 @@ from codemoor.core.graph.values import (
     Symbol,
     Value,
     Variable,
+    is_plain,
     substitute,
     variables_in,
 )
@@ -32,6 +33,7 @@ class Gap(NamedTuple):
 
     name: str  # "" if it is not even known to be outside the project
     kind: str  # "class" if it may hide the members of later ancestors
+    doubt: int = YIELDS  # of its members
 
 
 class Part(NamedTuple):
@@ -45,6 +47,8 @@ class Lineage(NamedTuple):
     order: list[Symbol | Gap]  # starting with the class itself
     args: dict[Symbol, tuple[Value, ...]]  # each ancestor's, in the class's own type variables
     static_bases: list[Symbol]
+    mixins: Sequence[tuple[int, Symbol | Gap]] = ()  # its own MIXES_STATIC and PREPENDS bases
+    depths: Mapping[Symbol | Gap, int] = {}  # steps from the class, where the language embeds
 
 
 class Classes:
@@ -59,7 +63,7 @@ class Classes:
         return cls
 
     def _reopenings(self, cls: Symbol) -> list[Symbol]:
-        if cls.published and cls.file.path:
+        if cls.published and cls.file.path and not cls.file.language.rival_publishers:
             same = self.evaluator.names.publishers(cls.file.language, cls.published)
         elif cls.file.language.merges_declarations and cls.kind in f.CLASS_KINDS:
             same = [cls, *self.project.members(cls.file, cls.owner, cls.slot)]
@@ -108,11 +112,20 @@ class Classes:
         args = {cls: own}
         orders: list[list[Symbol | Gap]] = []
         static_bases: list[Symbol] = []
+        mixins: list[tuple[int, Symbol | Gap]] = []
         for relation, base in self._bases(cls, own):
             if not isinstance(base, Instance):
                 sure = isinstance(base, Outside) and base.doubt < YIELDS
                 name = base.name if isinstance(base, Outside) and sure else ""
-                orders.append([Gap(name, "class" if relation == f.EXTENDS else "interface")])
+                gap = Gap(name, "class" if relation == f.EXTENDS else "interface")
+                if cls.file.language.closed_outside and is_plain(base):
+                    gap = gap._replace(doubt=PLAIN)
+                if relation == f.MIXES_STATIC:
+                    mixins.append((relation, gap))
+                else:
+                    orders.append([gap])
+            elif relation in (f.MIXES_STATIC, f.PREPENDS):
+                mixins.append((relation, base.cls))
             elif relation == f.EXTENDS_STATIC:
                 static_bases.append(base.cls)
             elif base.cls is not cls:
@@ -128,7 +141,43 @@ class Classes:
         order = language.method_order(orders) if orders else []
         if isinstance(root, Instance) and root.cls is not cls:
             order = [*[ancestor for ancestor in order if ancestor is not root.cls], root.cls]
-        return Lineage([cls, *order], args, static_bases)
+        depths = self._depths(cls, orders) if language.embeds else {}
+        if depths:
+            # Two members at one depth would be an error, so a gap there hides nothing.
+            order.sort(key=lambda ancestor: (depths[ancestor], isinstance(ancestor, Gap)))
+        return Lineage([cls, *order], args, static_bases, mixins, depths)
+
+    def _depths(self, cls: Symbol, orders: list[list[Symbol | Gap]]) -> dict[Symbol | Gap, int]:
+        """What an interface embeds is as near as its own members."""
+        depths: dict[Symbol | Gap, int] = {}
+        for order in orders:
+            inner = self.lineage(order[0]).depths if isinstance(order[0], Symbol) else {}
+            for ancestor in order:
+                depth = inner.get(ancestor, 0) + (cls.kind != "interface")
+                depths[ancestor] = min(depth, depths.get(ancestor, depth))
+        return depths
+
+    def _searched(
+        self, cls: Symbol, static: bool, skip: int
+    ) -> Iterator[tuple[Symbol | Gap, bool]]:
+        """Where a member is looked for, in order, and whether among the static ones there."""
+        for position, ancestor in enumerate(self.lineage(cls).order):
+            mixins = self.lineage(ancestor).mixins if isinstance(ancestor, Symbol) else ()
+            if position >= skip:
+                if mixins and not static:
+                    yield from self._mixed_in(mixins, f.PREPENDS)
+                yield ancestor, static
+            if mixins and static:
+                yield from self._mixed_in(mixins, f.MIXES_STATIC)
+
+    def _mixed_in(
+        self, mixins: Sequence[tuple[int, Symbol | Gap]], wanted: int
+    ) -> Iterator[tuple[Symbol | Gap, bool]]:
+        for relation, mixin in mixins:
+            if relation == wanted:
+                # The last in an order is the root class, whose turn has not come.
+                order = [mixin] if isinstance(mixin, Gap) else self.lineage(mixin).order[:-1]
+                yield from ((ancestor, False) for ancestor in order)
 
     def _bases(self, cls: Symbol, own: tuple[Value, ...]) -> list[tuple[int, Value]]:
         bases: list[tuple[int, Value]] = []
@@ -180,11 +229,11 @@ class Classes:
         bindings: dict[str, Value] = {}
         gaps: list[Gap] = []
         proven = True
-        for ancestor in lineage.order[skip:]:
+        for ancestor, side in self._searched(cls, static, skip):
             if isinstance(ancestor, Gap):
                 gaps.append(ancestor)
                 continue
-            found = self.declared(ancestor, slot, static, lineage.args.get(ancestor, ()), bindings)
+            found = self.declared(ancestor, slot, side, lineage.args.get(ancestor, ()), bindings)
             if not found:
                 continue
             if found[0].kind == "import":
@@ -206,7 +255,7 @@ class Classes:
         if any(not gap.name for gap in gaps):
             return None
         if gaps:
-            return Outside(f"{gaps[0].name}().{slot}", YIELDS)
+            return Outside(f"{gaps[0].name}().{slot}", max(gap.doubt for gap in gaps))
         # A prelude lists only the members whose types matter.
         return self._unlisted(cls, lineage, slot)
 
@@ -250,6 +299,8 @@ class Classes:
         passed: set[Symbol | Gap] = set()
         for ancestor in self.lineage(cls).order[1:]:
             if isinstance(ancestor, Symbol) and ancestor.file.path and ancestor not in passed:
+                if cls.file.language.embeds and ancestor.kind != "interface":
+                    continue
                 same = self.declared(ancestor, method.slot, bool(method.flags & f.STATIC))
                 same = [s for s in same if not s.flags & (f.PRIVATE | f.IMPLIED)]
                 if same := self.evaluator.overloads.overridden_by(method, same):

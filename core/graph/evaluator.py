@@ -216,6 +216,9 @@ class Evaluator:
 
     def _member_of_instance(self, owner: Instance, slot: str, language: Language) -> Value:
         found = self.classes.member(owner, slot, False)
+        if language.index_slot and not isinstance(found, Named):
+            index = self.classes.member(owner, language.index_slot, False)
+            return self.force(index) if isinstance(index, Named) else found
         if not language.forward_slot:
             return found
         for _ in range(_FORWARDS):
@@ -240,6 +243,7 @@ class Evaluator:
             if member
             or not (isinstance(option, Instance) and self.classes.is_fully_known(option.cls))
         ]
+        kept = narrowing.without_overrides(self.classes, kept)
         return union([*kept, None] if owner.partial or not kept else kept)
 
     def _each(self, exprs: Sequence[Expr], context: Context) -> tuple[Value, ...]:
@@ -401,7 +405,8 @@ class Evaluator:
     def _on_guarded(self, expr: E, context: Context) -> Value:
         test = self.value(expr[2], context)
         if isinstance(test, v.Predicate) and test.proves is not None:
-            return narrowing.narrow(self.classes, self.value(expr[1], context), test.proves)
+            apply = narrowing.exclude if expr[-1] is False else narrowing.narrow
+            return apply(self.classes, self.value(expr[1], context), test.proves)
         return self.denote(expr[1], context)
 
 

@@ -150,6 +150,8 @@ class Names:
 
     def _published(self, language: Language, name: str) -> Value:
         if language.publishes and (found := self.denoted(self.publishers(language, name))):
+            if language.rival_publishers and isinstance(found, Named) and found.symbols[1:]:
+                return union([*[Named((symbol,)) for symbol in found.symbols], None])
             return found
         slot = language.library_slot(name)
         return (self.in_prelude(language, slot) if slot else None) or Outside(name)

@@ -1,7 +1,17 @@
 """What a value is after a type test or an assignment."""
 
 from codemoor.core.graph.classes import Classes
-from codemoor.core.graph.values import NULL, Instance, Outside, Union, Value, options_of, union
+from codemoor.core.graph.values import (
+    NULL,
+    Instance,
+    Intersection,
+    Named,
+    Outside,
+    Union,
+    Value,
+    options_of,
+    union,
+)
 
 
 def _is_a(classes: Classes, value: Value, tested: Value) -> bool:
@@ -17,8 +27,26 @@ def narrow(classes: Classes, value: Value, tested: Value) -> Value:
     kept: list[Value] = []
     for wanted in options_of(tested):
         passing = [option for option in options_of(value) if _is_a(classes, option, wanted)]
-        kept += passing or [wanted]
+        kept += passing or [_also(classes, value, wanted)]
     return union(kept)
+
+
+def _also(classes: Classes, value: Value, wanted: Value) -> Value:
+    """A value that turns out to have an unrelated interface keeps its own members too."""
+    if isinstance(value, Instance) and isinstance(wanted, Instance) and value.cls.file.path:
+        if "interface" in (value.cls.kind, wanted.cls.kind) and not _is_a(classes, wanted, value):
+            return Intersection((wanted, value))
+    return wanted
+
+
+def without_overrides(classes: Classes, members: list[Value]) -> list[Value]:
+    """A value that is a `Base` or a `Sub` is a `Base`: its members are those that `Base` has."""
+    receivers = [member.receiver if isinstance(member, Named) else None for member in members]
+    return [
+        member
+        for member, own in zip(members, receivers, strict=True)
+        if not any(_is_a(classes, own, r) and not _is_a(classes, r, own) for r in receivers)
+    ]
 
 
 def exclude(classes: Classes, value: Value, tested: Value) -> Value:

@@ -58,11 +58,17 @@ def extension_name(language: str, class_slot: str) -> str:
     return f"{language} +{class_slot}"
 
 
+def required_name(language: str, slot: str) -> str:
+    """What interfaces' methods are provided under, for the types that may have them too."""
+    return f"{language} ?{slot}"
+
+
 def outline_of(facts: FileFacts, language: str, keep_names: bool = False) -> Outline:
     """`keep_names` keeps short, name-like strings, such as a schema's column names."""
     outline = Outline({}, {}, {})
     pruner = _Pruner(keep_names)
     prune = pruner.whole
+    interfaces: set[str] = set()
     for d in facts.definitions[1:]:
         pruner.keep_names = keep_names and d.kind not in f.FUNCTION_KINDS
         parameters = tuple([(name, prune(type_), flags) for name, type_, flags in d.parameters])
@@ -73,6 +79,10 @@ def outline_of(facts: FileFacts, language: str, keep_names: bool = False) -> Out
             outline.provides.setdefault(extension_name(language, d.slot), []).append(d.key)
             continue
         outline.members.setdefault(d.owner, {}).setdefault(d.slot, []).append(d.key)
+        if d.kind == "interface":
+            interfaces.add(d.key)
+        elif d.owner in interfaces and d.kind == "method":
+            outline.provides.setdefault(required_name(language, d.slot), []).append(d.key)
         if d.published:
             outline.provides.setdefault(published_name(language, d.published), []).append(d.key)
     return outline

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from codemoor.core.graph import conformance
 from codemoor.core.graph import values as v
 from codemoor.core.graph.calls import Arguments, functions_of
 from codemoor.core.graph.evaluator import Context, Evaluator, as_types, as_values
@@ -28,11 +29,12 @@ Place = tuple[str, int, int]  # a definition's key, and the line and column of i
 class _Targets:
     """What one reference leads to."""
 
-    __slots__ = ("constructors", "external", "ids", "proven", "unknown")
+    __slots__ = ("constructors", "external", "ids", "proven", "twins", "unknown")
 
     def __init__(self) -> None:
         self.ids: list[int] = []
         self.constructors: list[tuple[Symbol, bool]] = []
+        self.twins: list[Symbol] = []  # what it leads to where another build's type is used
         self.proven = True
         self.external = False
         self.unknown = False
@@ -46,6 +48,7 @@ class Resolver:
         self.context = context
         self.file = context.file
         self.places = places
+        self._user = 0
 
     def sites(self, references: Sequence[Reference]) -> list[Site]:
         found: list[Site] = []
@@ -60,6 +63,7 @@ class Resolver:
         call = expr if kind == f.CALL else None
         named = call[1] if call else expr
         found = _Targets()
+        self._user = user_index
         try:
             self._collect(self.evaluator.denote(named, self.context), kind, call, found)
         except RecursionError:
@@ -69,9 +73,14 @@ class Resolver:
         user = symbol_id(self.file.path, self.places[user_index][0])
         count = _count(call) if call else ANY_COUNT
         if found.ids:
+            if call and named[0] == x.MEMBER and named[1] and named[1][0] == x.SUPER:  # type: ignore[index]
+                kind = f.SUPER
             status = RESOLVED if found.proven and not found.unknown else POSSIBLE
             ids = tuple(found.ids if len(found.ids) == 1 else dict.fromkeys(found.ids))
             sites.append(Site(line, col, kind, status, name, user, ids, count))
+            if found.twins:
+                ids = tuple([symbol_id(twin.file.path, twin.key) for twin in found.twins])
+                sites.append(Site(line, col, f.READ, POSSIBLE, name, user, ids, ANY_COUNT))
             for constructor, proven in found.constructors:
                 ids = (symbol_id(constructor.file.path, constructor.key),)
                 reached = status if proven else POSSIBLE
@@ -107,6 +116,11 @@ class Resolver:
                 found.ids.append(symbol_id(value.path, ""))
             case v.Module() if call:
                 self._collect(self.evaluator.calls.runs(value, self.context), kind, call, found)
+            case v.Module() if self.file.language.lists_exports:
+                if isinstance(whole := self.evaluator.member(value, f.WHOLE, self.file), Named):
+                    self._named(whole, kind, call, found)
+                elif kind == f.RENDER:
+                    found.ids.append(symbol_id(value.path, ""))
             case v.Static(of=Instance() as made) if call:
                 self._add(made.cls, found)
                 self._constructors(made, call, found)
@@ -132,6 +146,8 @@ class Resolver:
             symbols: Sequence[Symbol] = named.symbols
         else:
             symbols = (as_types if kind in (f.TYPE, f.INHERIT) else as_values)(named.symbols)
+        if any(symbol.flags >> f.BUILDS_SHIFT for symbol in symbols):
+            symbols = self._built_with_user(symbols, call, found)
         first = symbols[0]
         if first.kind in f.FUNCTION_KINDS and first.file.language.distinct_overloads:
             if not call:
@@ -142,6 +158,22 @@ class Resolver:
             found.proven &= choice.proven
             return choice.symbols
         return [s for s in symbols if s is first or not s.flags & f.IMPLIED]
+
+    def _built_with_user(
+        self, symbols: Sequence[Symbol], call: Any, found: _Targets
+    ) -> Sequence[Symbol]:
+        """Of a name that is defined once for each build, those that the user can be built with."""
+        key = self.places[self._user][0]
+        own = (self.file.symbol(key).flags >> f.BUILDS_SHIFT if key else 0) or -1
+        shared = {symbol: own & (symbol.flags >> f.BUILDS_SHIFT or -1) for symbol in symbols}
+        kept = [s for s in symbols if s.file is self.file] or [s for s in symbols if shared[s]]
+        default = [symbol for symbol in kept if shared[symbol] & 1]
+        if call and default and default[0].owner:
+            # What two declarations of a type list are members of different types.
+            if default[0].file.symbol(default[0].owner).kind in f.CLASS_KINDS:
+                found.twins += [symbol for symbol in kept if symbol not in default]
+                return default
+        return kept or symbols
 
     def _add(self, symbol: Symbol, found: _Targets) -> None:
         if symbol.kind == "nameless":
@@ -187,10 +219,14 @@ class Resolver:
                 owners[member.owner] = self._class_behind(file.symbol(member.owner))
             if cls := owners[member.owner]:
                 bases = evaluator.classes.overridden(cls, member)
-                if ids := tuple([symbol_id(base.file.path, base.key) for base in bases]):
-                    user = symbol_id(file.path, key)
-                    name = key.rpartition(".")[2].partition("#")[0]
-                    yield Site(line, col, f.OVERRIDE, RESOLVED, name, user, ids, ANY_COUNT)
+                by_status = {RESOLVED: bases, POSSIBLE: []}
+                if file.language.structural_interfaces and member.kind == "method":
+                    for required, sure in conformance.implemented_by(evaluator, cls, member):
+                        by_status[RESOLVED if sure else POSSIBLE].append(required)
+                user, name = symbol_id(file.path, key), key.rpartition(".")[2].partition("#")[0]
+                for status, targets in by_status.items():
+                    if ids := tuple([symbol_id(base.file.path, base.key) for base in targets]):
+                        yield Site(line, col, f.OVERRIDE, status, name, user, ids, ANY_COUNT)
 
     def _class_behind(self, holder: Symbol) -> Symbol | None:
         if holder.kind == "extension":

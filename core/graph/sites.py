@@ -31,6 +31,11 @@ def symbol_id(path: str, key: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
+def bases_id(member: int) -> int:
+    """What the members that this one overrides are filed under, as if they used it."""
+    return ~member
+
+
 def open_id(language: str, slot: str, through_receiver: bool) -> int:
     """What the unproven uses of a name are filed under."""
     return symbol_id(f"\0{language}{'.' if through_receiver else ' '}", slot)

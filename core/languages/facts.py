@@ -34,6 +34,8 @@ LOCAL: Final = 256  # defined inside a function
 SCOPE: Final = 512  # its members can be named without a receiver from the code inside it
 SEALED: Final = 1024  # a scope whose look-ups skip the scopes around it
 COMPLETE: Final = 2048  # a class of a prelude that has no members but those listed
+# From this bit up, one for each build that has it, the default build first. None is set for all.
+BUILDS_SHIFT: Final = 24
 
 # Flags of a parameter.
 OPTIONAL: Final = 1
@@ -44,6 +46,8 @@ KEYWORD_ONLY: Final = 4
 EXTENDS: Final = 0  # an outside base may hide the members of later ones
 CONFORMS: Final = 1  # an interface, trait or embedded type; an outside one hides nothing
 EXTENDS_STATIC: Final = 2  # the base's instance members become members of the class itself
+MIXES_STATIC: Final = 3  # the same, but they come before the static members of its ancestors
+PREPENDS: Final = 4  # the base's members come before the class's own
 
 # Kinds of reference.
 CALL: Final = 0  # the expression is a CALL or NEW; its position is that of the callee's name
@@ -56,6 +60,8 @@ DECORATE: Final = 6
 RENDER: Final = 7
 OVERRIDE: Final = 8  # found by the resolver, not by a language
 CONSTRUCT: Final = 9  # the same: a call of a class reaches its constructor
+SUPER: Final = 10  # the same: a call through `super`, which reaches no override
+CALLS: Final = (CALL, SUPER)
 
 Parameter: TypeAlias = tuple[str, Expr, int]  # name, type, flags
 Base: TypeAlias = tuple[int, Expr]  # relation, type

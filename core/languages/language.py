@@ -60,6 +60,8 @@ class Language:
     lists_exports: bool = False  # other files see what is under EXPORTS, not the top level
     star_skips: Callable[[str], bool] = lambda slot: False
     publishes: bool = False  # whether definitions carry `published` names
+    # Definitions that publish one name are alternatives, of which a program loads one.
+    rival_publishers: bool = False
 
     # Built-ins. The prelude is source text in the language itself that declares them.
     prelude: Path | None = None  # it is read as a file whose path is ""
@@ -76,10 +78,13 @@ class Language:
 
     # Classes.
     method_order: Callable[[list[list[Any]]], list[Any]] = depth_first
+    # The nearest ancestor's member is found, and one of the same name hides it but overrides nothing.
+    embeds: bool = False
     separate_statics: bool = False
     constructor_slots: tuple[str, ...] = ()
     call_slot: str = ""  # the member that runs when an instance is called
     forward_slot: str = ""  # a missing member is looked for on this member's type
+    index_slot: str = ""  # the member whose type any missing member has
     explicit_receiver: bool = False  # `Class.method(instance, ...)` is a call of the method
     implicit_receiver: bool = False  # a bare name may be a member of the receiver
     has_extensions: bool = False

@@ -2,6 +2,7 @@
 
 import sys
 from functools import cache
+from typing import NamedTuple
 
 from codemoor.core.errors import Skipped
 from codemoor.core.languages.facts import FileFacts
@@ -16,6 +17,12 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 8000))
 MINIFIED_LINE = 1000  # the mean length from which a file counts as minified
 
 
+class Analysed(NamedTuple):
+    language: Language
+    parsed: Parsed
+    facts: FileFacts
+
+
 def text_of(language: Language | None, data: bytes) -> str:
     if b"\0" in data[:8000]:
         raise Skipped("binary, or not UTF-8")
@@ -26,14 +33,17 @@ def read(language: Language, path: str, text: str) -> tuple[Parsed, FileFacts]:
     source = text.encode(errors="replace")
     if len(source) > 20 * MINIFIED_LINE and len(source) > MINIFIED_LINE * source.count(b"\n"):
         raise Skipped(f"minified: its lines average over {MINIFIED_LINE:,} bytes")
-    if language.code_of:
-        source = language.code_of(path, source)
+    code = language.code_of(path, source) if language.code_of else source
     grammar = language.grammar_for(path)
-    parsed = Parsed(path, grammar, source, mask(source), parse(grammar, source).root_node)
+    parsed = Parsed(path, grammar, source, mask(source), parse(grammar, code).root_node)
     try:
         return parsed, language.extract(parsed)
     except RecursionError:
         raise Skipped("nested too deeply") from None
+
+
+def analyse(language: Language, path: str, text: str) -> Analysed:
+    return Analysed(language, *read(language, path, text))
 
 
 @cache

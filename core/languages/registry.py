@@ -19,7 +19,7 @@ ENTRIES = (
     Entry(
         "typescript",
         ".ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .svelte",
-        "package.json tsconfig.json jsconfig.json",
+        "package.json tsconfig.json jsconfig.json lerna.json pnpm-workspace.yaml",
     ),
     Entry("go", ".go", "go.mod go.work"),
     Entry("rust", ".rs", "Cargo.toml"),
