@@ -1,5 +1,6 @@
 """Java's calls, and the lambdas that take their parameters' types from where they stand."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from codemoor.core.languages.java.expressions import ExpressionWalker
 from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.walker import children
 
+_LAMBDA = re.compile(rb"->|::")
+
 
 class CallWalker(ExpressionWalker):
     def __init__(self, parsed: Parsed) -> None:
@@ -22,16 +25,21 @@ class CallWalker(ExpressionWalker):
         self.returns: list[Expr] = []
 
     def has_lambda(self, node: Node) -> bool:
-        """True also for an arrow in a string or a switch, which costs only a little time."""
-        return self.source.find(b"->", node.start_byte, node.end_byte) >= 0
+        """Or a method reference. An arrow in a string or a switch only costs a little time."""
+        return _LAMBDA.search(self.source, node.start_byte, node.end_byte) is not None
 
     def given(self, node: Node | None, expected: Expr) -> Expr:
         """Visit an expression that stands where this type is expected."""
         if node is None or expected is None or not self.has_lambda(node):
             return self.visit(node)
+        return self._aimed(node, expected)
+
+    def _aimed(self, node: Node, expected: Expr) -> Expr:
         match node.type:
             case "lambda_expression":
                 return self.on_lambda_expression(node, expected)
+            case "method_reference":
+                return self.on_method_reference(node, expected)
             case "method_invocation":
                 return self.on_method_invocation(node, expected)
             case "object_creation_expression":
@@ -75,25 +83,21 @@ class CallWalker(ExpressionWalker):
     ) -> Expr:
         listed = node.child_by_field_name("arguments")
         arguments = children(listed)
-        if listed is None or not self.has_lambda(listed):
+        rest = ((), expected) if expected else ((),)
+        # A collector takes its type from its stream, as a lambda does from its call.
+        collects = callee is not None and callee[-1] == "collect" + slots.METHOD
+        if listed is None or not (collects or self.has_lambda(listed)):
             values = [self.visit(argument) for argument in arguments]
         else:
-            values = self._with_lambdas(operator, callee, arguments, expected)
-        value = (operator, callee, tuple(values), ())
+            waiting = [i for i, part in enumerate(arguments) if collects or self.has_lambda(part)]
+            values = [_shape(a) if i in waiting else self.visit(a) for i, a in enumerate(arguments)]
+            for position in waiting:
+                # Each is typed by the call as far as it is known without that argument.
+                wanted = (x.ARGUMENT, (operator, callee, tuple(values), *rest), position)
+                values[position] = self._aimed(arguments[position], wanted)
+        value = (operator, callee, tuple(values), *rest)
         self.refer(token, value, f.CALL, self.text(token))
         return value
-
-    def _with_lambdas(
-        self, operator: int, callee: Expr, arguments: list[Node], expected: Expr
-    ) -> list[Expr]:
-        """Each lambda is typed by the call as far as it is known without that lambda."""
-        waiting = [i for i, argument in enumerate(arguments) if self.has_lambda(argument)]
-        values = [_shape(a) if i in waiting else self.visit(a) for i, a in enumerate(arguments)]
-        for position in waiting:
-            so_far = (operator, callee, tuple(values), ())
-            wanted = (x.ARGUMENT, so_far, position, expected)
-            values[position] = self.given(arguments[position], wanted)
-        return values
 
     def on_method_invocation(self, node: Node, expected: Expr = None) -> Expr:
         field = node.child_by_field_name
@@ -151,14 +155,14 @@ class CallWalker(ExpressionWalker):
 
     # Functions
 
-    def on_method_reference(self, node: Node) -> Expr:
+    def on_method_reference(self, node: Node, expected: Expr = None) -> Expr:
         parts = children(node)
         owner, token = self.qualifier(parts[0]), node.children[-1]
         if token.type == "new":
             made = owner if parts[0].type.endswith("_type") else (x.TYPE, owner, ())
             return (x.STATIC, made)
         name = self.text(token)
-        value = (x.MEMBER, owner, name + slots.METHOD)
+        value = (x.ASSIGNED, expected, (x.MEMBER, owner, name + slots.METHOD))
         self.refer(token, value, f.READ, name)
         return value
 

@@ -22,6 +22,7 @@ LANGUAGE: Language = Language(
     tokens=TOKENS,
     grammar_for=lambda path: "java",
     publishes=True,
+    rival_publishers=True,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=lambda name: _library().get(name),
     is_builtin=lambda slot: slot[:1].isupper() and slots.is_type_slot(slot),

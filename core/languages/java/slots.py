@@ -23,7 +23,7 @@ BOXES: Final = {
     "double": "Double",
 }
 # The prelude cannot name a class by a keyword.
-PRIMITIVES: Final = {name: x.builtin("$" + name) for name in (*BOXES, "void")}
+PRIMITIVES: Final = {name: x.builtin("$" + name) for name in BOXES} | {"void": (x.TUPLE, ())}
 
 
 def is_type_slot(slot: str) -> bool:
