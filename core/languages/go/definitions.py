@@ -9,6 +9,7 @@ from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Definition
+from codemoor.core.languages.go.builds import builds_with
 from codemoor.core.languages.go.expressions import CALLED, UNDERLYING
 from codemoor.core.languages.go.statements import StatementWalker
 from codemoor.core.languages.go.types import bare
@@ -26,6 +27,13 @@ class GoWalker(StatementWalker):
         self._receivers: dict[tuple[str, ...], Definition] = {}
         # The first directive in the last run of comments, and that run's last row.
         self._directive: tuple[Node | None, int] = (None, -2)
+
+    def run(self) -> f.FileFacts:
+        facts = super().run()
+        if builds := builds_with(self.constraint):
+            for definition in facts.definitions[1:]:
+                definition.flags |= builds << f.BUILDS_SHIFT
+        return facts
 
     def on_comment(self, node: Node) -> Expr:
         first, row = self._directive

@@ -35,6 +35,7 @@ LANGUAGE = Language(
     is_builtin=_BUILT_INS.__contains__,
     string_class="string",
     closed_outside=True,
+    embeds=True,
     call_slot=CALLED,
     forward_slot=UNDERLYING,
     explicit_receiver=True,
