@@ -13,6 +13,7 @@ from codemoor.core.languages.facts import Parameter
 from codemoor.core.languages.ruby.constants import instance_of
 from codemoor.core.languages.ruby.control import ControlWalker
 from codemoor.core.languages.ruby.expressions import ARRAY, HASH, ITEM, Place, slot_of
+from codemoor.core.languages.ruby.inflow import FILLERS
 from codemoor.core.languages.walker import children
 
 # Keyword parameters that stand for a method's block, and for the `self` that it runs with.
@@ -93,9 +94,15 @@ class CallWalker(ControlWalker):
         arguments = self._arguments(call.arguments, block_place) if counted else ((x.SPREAD, None),)
         made = (operator, callee, arguments, ())
         self.refer(call.token, made, f.CALL, name)
+        if owner is place.me:
+            self.private_calls.called(name, arguments)
+        elif name in FILLERS:
+            self.containers.called(owner, self.field_key(call.receiver), name, arguments)
         value: Expr = made
         if call.block or (call.arguments and call.arguments[-1].type == "block_argument"):
             value = self._with_block(call, made, owner, block_place)
+        elif operator == x.NEW:
+            value = (*made[:3], (("", None),))  # an outside object may be filled later
         if name in _NAME_METHODS and call.arguments and (word := self.word(call.arguments[0])):
             target = instance_of(owner) if name == "instance_method" else owner
             named = self.refer_word(word, target)
@@ -107,7 +114,7 @@ class CallWalker(ControlWalker):
             return x.NOTHING
         if name in _GIVE_RECEIVER:
             return owner
-        return value if owner or call.receiver is None else None
+        return value
 
     def _is_own_module(self, owner: Expr) -> bool:
         """In a module, `self.class` is some class that includes it."""
@@ -128,6 +135,7 @@ class CallWalker(ControlWalker):
         arguments = self._arguments(call.arguments, None) if written else ((x.SPREAD, None),)
         made = (x.CALL, callee, arguments, ())
         self.refer(call.token, made, f.CALL, "super")
+        self.private_calls.called(name)
         value = self._with_block(call, made, None, None)
         return place.instance if name == "new" and place.side & f.STATIC else value
 
@@ -156,6 +164,8 @@ class CallWalker(ControlWalker):
                 values.append((x.SPREAD, None))
             else:
                 values.append(value)
+                if kind in ("identifier", "instance_variable"):  # the callee may fill it
+                    self.containers.put(value, self.field_key(node), None)
         return (*values, (x.RECORD, tuple(fields))) if fields else tuple(values)
 
     def _bytes(self, node: Node) -> bytes:
@@ -187,6 +197,7 @@ class CallWalker(ControlWalker):
 
     def refer_word(self, word: Word, owner: Expr) -> Expr:
         member = (x.MEMBER, owner, slot_of(word.text))
+        self.private_calls.called(word.text)
         self.facts.references.append((member, word.line, word.col, f.READ, self.user, word.text))
         return member
 

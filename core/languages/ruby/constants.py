@@ -29,14 +29,15 @@ class Nesting:
         # Whole paths are tried, because an autoloader makes up the modules that no file opens.
         name = ".".join(path).lstrip(".")
         options: list[Expr] = [(x.GLOBAL, f"{outer}.{name}") for outer in self.names if path[0]]
-        if len(path) == 1:
-            options += [(x.MEMBER, self.innermost, name)] if self.innermost else []
-        elif path[-2]:
+        if len(path) == 1 and self.innermost:
+            options.append((x.MEMBER, self.innermost, name))
+        options.append((x.GLOBAL, name))
+        if len(path) > 1 and path[-2]:
             options.append((x.MEMBER, self.constant(path[:-1]), path[-1]))
-        if not options:
-            return (x.GLOBAL, name)
+        if len(options) == 1:
+            return options[0]
         # The first option only gives a constant of outside code its proper name.
-        return (x.FIRST, ((x.OUTSIDE, name), *options, (x.GLOBAL, name)))
+        return (x.FIRST, ((x.OUTSIDE, name), *options))
 
     def full_name(self, path: Path) -> str:
         """Of what is defined here under that path."""
@@ -50,6 +51,12 @@ class Nesting:
                 if found:
                     return f"{before}.{name}".lstrip(".")
         return f"{self.names[0]}.{name}"
+
+
+def name_of(constant: Expr) -> str:
+    """As it is written, with dots. Empty for any other expression."""
+    named = constant[1][0] if constant and constant[0] == x.FIRST else constant
+    return str(named[1]) if named and named[0] in (x.OUTSIDE, x.GLOBAL) else ""
 
 
 def path_of(text: str) -> Path:

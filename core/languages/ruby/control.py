@@ -181,6 +181,8 @@ class ControlWalker(ExpressionWalker):
             return self._logical(left, right, _LOGICAL[operator])
         owner, given = self.visit(left), self.visit(right)
         call = x.call((x.MEMBER, owner, operator), given)
+        if operator == "<<":
+            self.containers.put(owner, self.field_key(left), given)
         if owner and owner[0] not in (x.STRING, x.BUILTIN):
             self.refer(token, call, f.CALL, operator)
         if operator == "===" and left and right and (cls := self._class_tested(left, owner)):

@@ -34,7 +34,9 @@ _WRAPPED = {"class", "module"}
 class DefinitionWalker(CallWalker):
     def on_program(self, node: Node) -> Expr:
         self.file.doc = self.opening_comment(node)
-        return self.visit_children(node)
+        self.visit_children(node)
+        self.private_calls.finish()
+        return None
 
     @contextmanager
     def _apart(self) -> Iterator[None]:
@@ -70,8 +72,7 @@ class DefinitionWalker(CallWalker):
         return made
 
     def body_of(self, holder: Definition) -> Place:
-        cls = holder.type[1] if holder.kind == "extension" and holder.type else None
-        instance = (x.SELF, cls or (x.DEFINED, holder.key))
+        instance = (x.SELF, _class_of(holder))
         return Place(holder, instance, (x.STATIC, instance), f.STATIC, in_body=True)
 
     def reopened(self, path: Path) -> Definition:
@@ -107,7 +108,7 @@ class DefinitionWalker(CallWalker):
                 made.flags |= f.IMPLIED  # only a namespace here; it is defined in earnest elsewhere
             place = self.body_of(made)
             before = self.nesting, self.nearby
-            self.nesting, self.nearby = self.nesting.within(full_name, place.me), {}
+            self.nesting, self.nearby = self.nesting.within(full_name, _class_of(made)), {}
             with self.at(place):
                 self._content(node, header)
             self.nesting, self.nearby = before
@@ -244,7 +245,7 @@ class DefinitionWalker(CallWalker):
             declared = self.tagged(tags, "return") or self.tagged(tags, "type")
         if reads:
             made = self.method(word, node, flags)
-            made.type = declared or (x.MEMBER, me, "@" + word.text)
+            made.type = declared or ((x.MEMBER, me, "@" + word.text) if self.path else None)
             made.flags |= f.TYPED * bool(declared)
             made.signature = word.text
             self._takes_block(made, tags, [])
@@ -287,11 +288,18 @@ class DefinitionWalker(CallWalker):
     def method_body(self, made: Definition, listed: Node | None, tags: list[Tag]) -> Iterator[Body]:
         """The caller walks the body and adds its value to the returns."""
         place = self.place.of_instance()._replace(method=made)
+        # A module's private methods are there for the classes that include it.
+        private = self.place.private and place.holder and place.holder.kind != "module"
         made.type_parameters = _generics(tags)
         self.generics += made.type_parameters
         with self.inside(made), self.at(place), self.function_body(None) as body:
             parameters = [self._parameter(node, tags) for node in children(listed)]
             made.parameters = tuple(filter(None, parameters))
+            for position, (name, declared, flags) in enumerate(made.parameters if private else ()):
+                if flags:
+                    break
+                if declared is None:
+                    self.locals.declare(name, self.private_calls.parameter(made.name, position))
             self.ended = False
             yield body
             if self.ended and body.returns:
@@ -336,6 +344,11 @@ class DefinitionWalker(CallWalker):
 
     def on_undef(self, node: Node) -> Expr:
         return None
+
+
+def _class_of(holder: Definition) -> Expr:
+    extended: Expr = holder.type[1] if holder.kind == "extension" and holder.type else None
+    return extended or (x.DEFINED, holder.key)
 
 
 def _generics(tags: list[Tag]) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Ruby's literals, variables, constants and assignments."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Final, NamedTuple
 
@@ -14,6 +14,7 @@ from codemoor.core.languages.facts import Definition
 from codemoor.core.languages.flow import FlowWalker
 from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.ruby.constants import Nesting, Path, instance_of, path_of
+from codemoor.core.languages.ruby.inflow import Containers, PrivateCalls
 from codemoor.core.languages.ruby.yard import Tag, tags_in, type_of
 from codemoor.core.languages.walker import children
 
@@ -36,6 +37,7 @@ class Place(NamedTuple):
     side: int = 0  # the flags of the instance variables here
     defines: int = 0  # the flags of the methods that are defined here
     in_body: bool = False  # directly in the class, where calls such as `include` shape it
+    private: bool = False  # whether the methods that are defined here are
     method: Definition | None = None
 
     def of_instance(self) -> "Place":
@@ -53,6 +55,8 @@ class ExpressionWalker(FlowWalker):
         super().__init__(parsed)
         self.place = Place()
         self.nesting = Nesting()
+        self.containers = Containers()
+        self.private_calls = PrivateCalls()
         self.generics: tuple[str, ...] = ()
         # Methods that only the code in one block can see, such as a test group's.
         self.nearby: dict[str, Expr] = {}
@@ -143,7 +147,7 @@ class ExpressionWalker(FlowWalker):
         if items and not spread and len(items) <= _LONGEST_TUPLE:
             return (x.TUPLE, tuple(items))
         items = [element(item[1]) if item and item[0] == x.SPREAD else item for item in items]
-        return (x.LIST, tuple(items), "Array") if items else ARRAY
+        return (x.LIST, tuple(items), "Array") if items else self.containers.empty("Array")
 
     on_right_assignment_list = on_array
 
@@ -154,8 +158,10 @@ class ExpressionWalker(FlowWalker):
 
     def on_hash(self, node: Node) -> Expr:
         values = [self.visit(pair) for pair in children(node)]
-        # Hashes are often given other kinds of value later.
-        return x.builtin("Hash", None, x.either([*values, None])) if values else HASH
+        if not values:
+            return self.containers.empty("Hash")
+        # One that is written out is often given other kinds of value elsewhere.
+        return x.builtin("Hash", None, x.either([*values, None]))
 
     def on_pair(self, node: Node) -> Expr:
         key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
@@ -233,6 +239,19 @@ class ExpressionWalker(FlowWalker):
             me = me[2]
         return (x.MEMBER, me, name) if me else self.nearby.get(name)
 
+    def field_key(self, node: Node | None) -> Hashable:
+        """What tells an instance variable from all others; None for any other node."""
+        holder = self.place.holder
+        if node is None or holder is None or node.type != "instance_variable":
+            return None
+        return (holder.key, self.text(node), self.place.side)
+
+    def _assigned(self, left: Node | None, right: Node | None) -> Expr:
+        empty = right and not right.named_child_count and right.type in ("array", "hash")
+        if right and empty and (field := self.field_key(left)):
+            return self.containers.empty(right.type.capitalize(), field)
+        return self.visit(right)
+
     def on_instance_variable(self, node: Node) -> Expr:
         name = self.source[node.start_byte : node.end_byte].decode()
         value = self.field(name)
@@ -248,8 +267,8 @@ class ExpressionWalker(FlowWalker):
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left and right and self.constant_path(left):
             return self.assign_constant(node, left, right)
-        value = self.tagged(self.tags(node), "type")
-        value = (x.CAST, value, self.visit(right)) if value else self.visit(right)
+        declared, value = self.tagged(self.tags(node), "type"), self._assigned(left, right)
+        value = declared or value
         if value and value[0] == x.SPREAD:
             value = x.builtin("Array", element(value[1]))
         self.bind(left, value, node)
@@ -269,16 +288,17 @@ class ExpressionWalker(FlowWalker):
         new = kind == "identifier" and self.text(left) not in self.locals.values
         old = x.NOTHING if new else self.visit(left)
         with self.optional():
-            given = self.visit(right)
+            given = self._assigned(left, right)
         lazy = operator in ("||", "&&")
         value = x.either((old, given)) if lazy else x.call((x.MEMBER, old, operator), given)
         if kind == "identifier":
             self.bind(left, value, node)
         elif kind.endswith("_variable"):
+            self.containers.put(None, None if lazy else self.field_key(left), None)
             # A field's type must not rest on itself, and `+=` and its kin keep the type.
             self.bind(left, given if lazy else x.NOTHING, node)
         elif old and old[0] == x.CALL and old[1] and old[1][0] == x.MEMBER:
-            self._write(left, old[1][1])
+            self._write(left, old[1][1], given if lazy else x.NOTHING)
         return value
 
     def bind(self, target: Node | None, value: Expr, statement: Node) -> None:
@@ -293,7 +313,9 @@ class ExpressionWalker(FlowWalker):
             self.bind_each(children(target), value, statement)
         elif kind in ("call", "element_reference"):
             owner, *rest = children(target)
-            self._write(target, self.visit(owner))
+            self._write(target, self.visit(owner), value)
+            if owner.type == "self" and kind == "call" and rest:
+                self._through_accessor(rest[-1], value, statement)
             for index in rest if kind == "element_reference" else ():
                 self.visit(index)
         elif self.constant_path(target):
@@ -317,8 +339,10 @@ class ExpressionWalker(FlowWalker):
             else:
                 self.bind(target, value and (x.ITEM, value, position - shift, ITEM), statement)
 
-    def _write(self, target: Node, owner: Expr) -> None:
+    def _write(self, target: Node, owner: Expr, value: Expr) -> None:
         indexed = target.type == "element_reference"
+        if indexed:
+            self.containers.put(owner, self.field_key(target.child(0)), value)
         token = target.child(1) if indexed else target.child_by_field_name("method")
         name = "[]=" if indexed else self.text(token) + "="
         self.refer(token or target, (x.MEMBER, owner, slot_of(name)), f.WRITE, name)
@@ -333,12 +357,22 @@ class ExpressionWalker(FlowWalker):
             return
         self.refer(target, self.field(name), f.WRITE, name)
         side = f.BOTH_SIDES if name.startswith("@@") else place.side
-        field = self._fields.get((place.holder.key, name, side))
+        self._hold(place.holder, name, side, target, value, statement)
+
+    def _through_accessor(self, token: Node, value: Expr, statement: Node) -> None:
+        name, holder, side = self.text(token), self.place.holder, self.place.side
+        if holder and (holder.key, name + "=", side & f.STATIC) in self._replaceable:
+            self._hold(holder, "@" + name, side, token, value, statement)
+
+    def _hold(
+        self, holder: Definition, name: str, side: int, token: Node, value: Expr, statement: Node
+    ) -> None:
+        field = self._fields.get((holder.key, name, side))
         if field is None:
-            field = self.define(target, "field", statement, owner=place.holder)
-            field.flags |= side | f.IMPLIED
+            field = self.define(name, "field", statement, flags=side | f.IMPLIED, owner=holder)
+            field.line, field.col = token.start_point[0] + 1, token.start_point[1]
             field.type, field.signature = x.NOTHING, name
-            self._fields[place.holder.key, name, side] = field
+            self._fields[holder.key, name, side] = field
         field.type = x.either((field.type, value))
 
     def define_constant(self, node: Node, left: Node, right: Node | None) -> Definition:

@@ -10,7 +10,7 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Definition
 from codemoor.core.languages.ruby.calls import Call, Word
-from codemoor.core.languages.ruby.constants import instance_of
+from codemoor.core.languages.ruby.constants import Nesting, instance_of
 from codemoor.core.languages.ruby.definitions import DefinitionWalker
 from codemoor.core.languages.ruby.expressions import Place, slot_of
 from codemoor.core.languages.walker import children
@@ -90,7 +90,12 @@ class MacroWalker(DefinitionWalker):
         if holder is None and not at_top:
             return self.plain(call)
         self.noted(call)
+        # The class's ancestors are what is being worked out, so only its superclass is searched.
+        parents = [base for how, base in (holder.bases if holder else ()) if how == f.EXTENDS]
+        nesting = self.nesting
+        self.nesting = Nesting(nesting.names, (x.STATIC, parents[0]) if parents else None)
         bases = [self.base(node) for node in call.arguments]
+        self.nesting = nesting
         if holder is None:
             for base in bases:
                 self.bind_import(f.STAR, base)
@@ -144,9 +149,13 @@ class MacroWalker(DefinitionWalker):
         return self.plain(call)
 
     def _visibility(self, call: Call) -> Expr:
-        if not call.arguments and not self._extends_itself():
-            self.place = self.place._replace(defines=self.place.defines & f.STATIC)
-        return self.plain(call)
+        place = self.place
+        defines = place.defines if self._extends_itself() else place.defines & f.STATIC
+        self.place = place._replace(defines=defines, private=call.name == "private")
+        self.plain(call)
+        if call.arguments:
+            self.place = place
+        return None
 
     def _extends_itself(self) -> bool:
         bases = self.place.holder.bases if self.place.holder else ()

@@ -9,7 +9,7 @@ from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.ruby.calls import Call
-from codemoor.core.languages.ruby.constants import Nesting, instance_of, path_of
+from codemoor.core.languages.ruby.constants import Nesting, instance_of, name_of, path_of
 from codemoor.core.languages.ruby.expressions import Place
 from codemoor.core.languages.ruby.macros import MacroWalker, table
 
@@ -52,15 +52,16 @@ class RailsWalker(MacroWalker):
     def on_module(self, node: Node) -> Expr:
         before = len(self.facts.definitions)
         self.on_class(node)
-        if self.text(node.child_by_field_name("name")) == "ClassMethods" and self._is_concern():
+        name = self.text(node.child_by_field_name("name"))
+        if name == "ClassMethods" and self._has_base("ActiveSupport.Concern"):
             # Classes inherit the class methods of the modules that they include.
             module = instance_of((x.DEFINED, self.facts.definitions[before].key))
-            self.add_base(self.place, f.MIXES_STATIC, module, "ClassMethods")
+            self.add_base(self.place, f.MIXES_STATIC, module, name)
         return None
 
-    def _is_concern(self) -> bool:
-        concern = instance_of(self.nesting.constant(("ActiveSupport", "Concern")))
-        return bool(self.place.holder and (f.MIXES_STATIC, concern) in self.place.holder.bases)
+    def _has_base(self, name: str) -> bool:
+        bases = self.place.holder.bases if self.place.holder else ()
+        return any(base and base[0] == x.TYPE and name_of(base[1]) == name for _, base in bases)
 
     def _in_host(self, call: Call) -> Expr:
         return self.plain(call, self.place)
@@ -85,11 +86,7 @@ class RailsWalker(MacroWalker):
         return self.accessors(call, call.name, f.BOTH_SIDES)
 
     def _attribute(self, call: Call) -> Expr:
-        current = instance_of(self.nesting.constant(("ActiveSupport", "CurrentAttributes")))
-        holder = self.place.holder
-        if holder and any(
-            _outside_name(base) == _outside_name(current) for _, base in holder.bases
-        ):
+        if self._has_base("ActiveSupport.CurrentAttributes"):
             return self._shared_accessors(call)
         return super().declaration(call)
 
@@ -166,11 +163,6 @@ class RailsWalker(MacroWalker):
         parts = self.nesting.names[0].split(".") if self.nesting.names else []
         nesting = Nesting([".".join(parts[:end]) for end in range(len(parts), 0, -1)])
         return (x.FIRST, (_UNSEEN_MODEL, *[nesting.constant(path_of(name)) for name in names]))
-
-
-def _outside_name(base: Expr) -> object:
-    constant = base[1] if base and base[0] == x.TYPE else None
-    return constant[1][0] if constant and constant[0] == x.FIRST else None
 
 
 def _singulars(plural: str) -> list[str]:

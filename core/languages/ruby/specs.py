@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from codemoor.core.languages import expr as x
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.ruby.calls import Call
 from codemoor.core.languages.ruby.constants import instance_of
 from codemoor.core.languages.ruby.expressions import Place, slot_of
+from codemoor.core.languages.ruby.inflow import cell
 from codemoor.core.languages.ruby.macros import table
 from codemoor.core.languages.ruby.rails import RailsWalker
 from codemoor.core.languages.walker import children
@@ -32,10 +32,10 @@ class RubyWalker(RailsWalker):
         # They can be used above their definitions, so each starts as a blank to be filled in.
         for node in children(call.block.child_by_field_name("body")):
             if node.type == "method":
-                self.nearby[slot_of(self.text(node.child_by_field_name("name")))] = [x.SAME, None]
+                self.nearby[slot_of(self.text(node.child_by_field_name("name")))] = cell()
             elif node.type == "call":
                 for name in self._memoised(self.parts(node)):
-                    self.nearby[name] = [x.SAME, None]
+                    self.nearby[name] = cell()
         self.plain(call, Place())
         self.nearby = outer
         return None
