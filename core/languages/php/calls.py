@@ -9,8 +9,8 @@ from tree_sitter import Node
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
-from codemoor.core.languages.php.doc_types import SCALAR
-from codemoor.core.languages.php.expressions import ExpressionWalker
+from codemoor.core.languages.php.doc_types import SCALAR, array_of
+from codemoor.core.languages.php.expressions import ExpressionWalker, element
 from codemoor.core.languages.php.names import CLASS, FUNCTION, NAMES, last_part, slot_of
 from codemoor.core.languages.walker import children
 
@@ -139,6 +139,9 @@ class CallWalker(ExpressionWalker, ABC):
         call = self.invoke(x.CALL, callee, token, arguments, _CALLBACKS.get(name, -1))
         if name in ("define", "array_push", "array_unshift") and call and call[0] == x.CALL:
             self.special_call(name, node, _given(arguments), call[2])
+        if name in ("array_merge", "array_replace") and call and call[0] == x.CALL:
+            arrays = [element(a[1]) if a and a[0] == x.SPREAD else a for a in call[2]]
+            return array_of(x.either(map(element, arrays)), None)
         return call
 
     def _call_of_value(self, function: Node, arguments: Node | None) -> Expr:

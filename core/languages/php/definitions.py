@@ -161,9 +161,11 @@ class PhpWalker(FunctionWalker):
 
     def on_property_declaration(self, node: Node) -> Expr:
         cls, doc, declared, start = self.cls, None, None, 0
+        if cls is None:
+            return None
         parts, flags = children(node), self.modifiers(node)
         elements = [part for part in parts if part.type == "property_element"]
-        for element in elements if cls else ():
+        for element in elements:
             variable = element.children[0]
             made = self._field(cls, variable.children[-1], node, "field", flags)
             with self.crediting(made):

@@ -55,10 +55,8 @@ class ExpressionWalker(TypeWalker):
     def class_in(self, scope: Node) -> Expr:
         """What stands before `::`."""
         if scope.type == "relative_scope":
-            cls = self.cls
-            if cls is None or self.text(scope).lower() == "parent":
-                return cls and cls.parent
-            return (x.STATIC, cls.this)
+            cls, is_parent = self.cls, self.text(scope).lower() == "parent"
+            return (x.STATIC, cls.parent if is_parent else cls.this) if cls else None
         return self.mentioned(scope, CLASS, f.TYPE) if scope.type in NAMES else self.visit(scope)
 
     def property_in(self, node: Node, kind: int) -> Expr:
@@ -123,10 +121,7 @@ class ExpressionWalker(TypeWalker):
     def on_string(self, node: Node) -> Expr:
         return SCALAR
 
-    on_integer = on_float = on_nowdoc = on_string
-
-    def on_boolean(self, node: Node) -> Expr:
-        return SCALAR
+    on_integer = on_float = on_boolean = on_nowdoc = on_string
 
     def on_null(self, node: Node) -> Expr:
         return x.NOTHING
@@ -179,7 +174,7 @@ class ExpressionWalker(TypeWalker):
         if not name.isidentifier():
             return
         if self.text(first) == "__CLASS__":
-            owner = self.cls and self.cls.this
+            owner = self.cls.this if self.cls else None
         elif "\\" in (class_name := self.word_in(first)):
             owner = self.absolute(CLASS, class_name)
         if owner is not None and owner is not SCALAR:

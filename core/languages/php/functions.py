@@ -20,6 +20,7 @@ from codemoor.core.languages.prose import first_sentence, one_line
 from codemoor.core.languages.walker import children
 
 ANY_ARRAY = KEYWORDS["array"]
+_ITERATORS = ("generator", "iterator", "traversable", "arrayiterator")
 _MODIFIERS = {"static": f.STATIC, "abstract": f.ABSTRACT, "private": f.PRIVATE}
 _PLAIN_VALUES = {"integer", "float", "boolean", "null", "name", "class_constant_access_expression"}
 
@@ -115,7 +116,7 @@ class FunctionWalker(StatementWalker):
         if code and self.source.find(b"func_get_arg", code.start_byte, code.end_byte) > 0:
             made.parameters += (("", None, f.REST),)
         made.type = _result(declared, body)
-        made.flags |= f.TYPED * (declared is not None and made.type is declared)
+        made.flags |= f.TYPED * (not _is_vague(declared))
         return None
 
     on_method_declaration = on_function_definition
@@ -176,16 +177,17 @@ class FunctionWalker(StatementWalker):
 
 
 def _result(declared: Expr, body: Body) -> Expr:
-    """The body tells what a bare `array` or `Generator` holds."""
-    if body.yields and (declared is None or declared is ANY_ARRAY or _is_bare_iterator(declared)):
+    if not _is_vague(declared):
+        return declared
+    if body.yields:
         return x.builtin("generator", None, x.either(body.yields))
-    if body.returns and (declared is None or declared is ANY_ARRAY or _is_bare_iterator(declared)):
-        inferred = x.either(body.returns)
-        return (x.CAST, inferred, declared) if declared else inferred
-    return declared
+    inferred = x.either(body.returns) if body.returns else None
+    return (x.CAST, inferred, declared) if inferred and declared else inferred or declared
 
 
-def _is_bare_iterator(declared: Expr) -> bool:
-    if declared is None or declared[0] != x.TYPE or declared[2]:
-        return False
-    return declared[1][0] == x.GLOBAL and declared[1][1] in ("generator", "iterator", "traversable")
+def _is_vague(declared: Expr) -> bool:
+    """Whether it is missing, or is a container that does not say what it holds."""
+    if declared is None or declared is ANY_ARRAY:
+        return True
+    name = declared[1] if declared[0] == x.TYPE and not declared[2] else None
+    return name is not None and name[0] == x.GLOBAL and name[1] in _ITERATORS

@@ -99,12 +99,12 @@ class NameWalker(FlowWalker):
         """The instance that `self`, `static` or `parent` stands for; None for any other name."""
         word, cls = name.lower(), self.cls
         if word == "parent":
-            return (cls and cls.parent,)
+            return (cls.parent if cls else None,)
         if word not in ("self", "static", "$this"):
             return None
         if cls and word == "self" and cls.definition.kind != "trait":
             return ((x.TYPE, cls.named, ()),)
-        return (cls and cls.this,)
+        return (cls.this if cls else None,)
 
     def instance_of(self, node: Node, kind: int = f.TYPE) -> Expr:
         """An instance of the class that a name node names."""

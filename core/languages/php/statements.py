@@ -1,5 +1,6 @@
 """PHP's assignments and control flow."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,6 +20,8 @@ from codemoor.core.languages.walker import children
 
 _PROPERTIES = ("member_access_expression", "scoped_property_access_expression")
 _OWN = ("$this", "self", "static")
+_ASSIGNED = re.compile(rb"(\$\w+)\s*=(?![=>])")
+_DERIVED = (x.CALL, x.MEMBER, x.ITEM, x.UNWRAP, x.NARROW, x.EXCLUDE, x.SAME)
 
 
 class StatementWalker(CallWalker):
@@ -117,7 +120,6 @@ class StatementWalker(CallWalker):
         return None
 
     def on_static_variable_declaration(self, node: Node) -> Expr:
-        """It keeps what earlier calls gave it."""
         value = self.visit(node.child_by_field_name("value"))
         self.bind(node.child_by_field_name("name"), value or x.NOTHING)
         return None
@@ -157,6 +159,22 @@ class StatementWalker(CallWalker):
             self.locals.merge(changes if self.ended else [*changes, {}])
             self.ended = False
 
+    @contextmanager
+    def _loop(self, node: Node) -> Iterator[None]:
+        """A round also starts with what the round before assigned, which is known only later."""
+        values = self.locals.values
+        names = {name.decode() for name in _ASSIGNED.findall(self.source, *node.byte_range)}
+        starts = {name: [x.SAME, values[name]] for name in sorted(names & values.keys())}
+        self.locals.apply(dict(starts))
+        with self._breakable():
+            yield
+        for name, start in starts.items():
+            last = values.get(name)
+            options = last[1] if last and last[0] == x.UNION else (last,)
+            # What derives from the variable itself, like `$a = $a->next()`, would be a cycle.
+            fresh = [option for option in options if not _derives_from(option, start)]
+            start[1] = x.either([start[1], *fresh])
+
     def on_if_statement(self, node: Node) -> Expr:
         return self._clauses([node, *node.children_by_field_name("alternative")], 0)
 
@@ -171,20 +189,20 @@ class StatementWalker(CallWalker):
         return self.branches(((yes, then), (no, partial(self._clauses, clauses, at + 1))))
 
     def on_while_statement(self, node: Node) -> Expr:
-        _, yes, _ = self.test(node.child_by_field_name("condition"))
-        with self._breakable(), self.optional(yes):
+        condition = node.child_by_field_name("condition")
+        with self._loop(node), self.optional(self.test(condition).yes):
             self.visit(node.child_by_field_name("body"))
         return None
 
     def on_do_statement(self, node: Node) -> Expr:
-        with self._breakable():
+        with self._loop(node):
             self.visit_children(node)
         return None
 
     def on_for_statement(self, node: Node) -> Expr:
         self.visit(node.child_by_field_name("initialize"))
-        _, yes, _ = self.test(node.child_by_field_name("condition"))
-        with self._breakable(), self.optional(yes):
+        condition = node.child_by_field_name("condition")
+        with self._loop(node), self.optional(self.test(condition).yes):
             for statement in node.children_by_field_name("body"):
                 self.visit(statement)
             self.visit(node.child_by_field_name("update"))
@@ -195,12 +213,12 @@ class StatementWalker(CallWalker):
         if len(parts) < 2:
             return self.visit_children(node)
         items, target = self.visit(parts[0]), parts[1]
-        if target.type == "pair":
-            self.bind(target.children[0], element(items, "key()"))
-            target = target.children[-1]
-        self.bind(target, element(items))
-        self.hints = {}
-        with self._breakable(), self.optional():
+        with self._loop(node), self.optional():
+            if target.type == "pair":
+                self.bind(target.children[0], element(items, "key()"))
+                target = target.children[-1]
+            self.bind(target, element(items))
+            self.hints = {}
             for part in node.named_children:
                 if part.start_byte >= target.end_byte:
                     self.visit(part)
@@ -246,16 +264,20 @@ class StatementWalker(CallWalker):
 
     def on_try_statement(self, node: Node) -> Expr:
         clauses = children(node)
-        self.ended = False
+        self.ended, before = False, dict(self.locals.values)
         self.visit(node.child_by_field_name("body"))
-        body_ended = self.ended
+        body_ended, after = self.ended, self.locals.values
+        # What was thrown may have come before any of the body's assignments.
+        midway = {
+            k: x.either((v, after.get(k))) for k, v in before.items() if after.get(k) is not v
+        }
 
         def unharmed() -> Expr:
             self.ended = body_ended
             return None
 
-        handlers = [partial(self._catch, c) for c in clauses if c.type == "catch_clause"]
-        self.branches([({}, arm) for arm in (*handlers, unharmed)])
+        handlers = [clause for clause in clauses if clause.type == "catch_clause"]
+        self.branches([*[(midway, partial(self._catch, h)) for h in handlers], ({}, unharmed)])
         for clause in clauses:
             if clause.type == "finally_clause":
                 self.visit(clause)
@@ -272,3 +294,11 @@ def _with_item(holder: Expr, value: Expr) -> Expr:
     if holder and holder[0] == x.BUILTIN and holder[2]:
         return array_of(x.either((holder[2][0], value)), holder[2][1])
     return holder and x.either((holder, array_of(value)))
+
+
+def _derives_from(value: Expr, start: Expr, depth: int = 6) -> bool:
+    while value and value is not start and value[0] in _DERIVED:
+        value = value[1]
+    if value and value[0] in (x.UNION, x.FIRST):
+        return not depth or any(_derives_from(option, start, depth - 1) for option in value[1])
+    return value is start

@@ -99,7 +99,8 @@ class TypeWalker(NameWalker):
         if block and not _ONLY_COMMENTS.fullmatch(self.source, block.end_byte, node.start_byte):
             block = None
         if self.source.startswith(b"#[", node.start_byte):
-            block = next((part for part in node.children if part.type == "comment"), block)
+            inner = (part for part in node.children if part.is_extra)
+            block = next((part for part in inner if self.text(part).startswith("/**")), block)
         return self.tags(block) if block else Doc()
 
     def tags(self, comment: Node) -> Doc:
