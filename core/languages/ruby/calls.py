@@ -128,7 +128,9 @@ class CallWalker(ControlWalker):
         place = self.place
         name = place.method.name if place.method else ""
         # What follows a module among the ancestors depends on the class that includes it.
-        known = place.holder and (place.holder.kind != "module" or place.holder.bases)
+        holder = place.holder
+        includes = holder and any(relation == f.CONFORMS for relation, _ in holder.bases)
+        known = holder and (holder.kind != "module" or includes)
         owner = (x.STATIC, place.instance) if place.side & f.STATIC else place.instance
         callee = (x.MEMBER, (x.SUPER, owner) if known else None, slot_of(name)) if name else None
         written = call.node.child_by_field_name("arguments")
@@ -150,7 +152,7 @@ class CallWalker(ControlWalker):
         fields: list[tuple[str | None, Expr, int, int]] = []
         for node in nodes:
             kind = node.type
-            if kind == "block_argument":
+            if self.source.startswith(b"&", node.start_byte):
                 continue
             if block_place and kind in ("lambda", "pair"):
                 with self.at(block_place if b"->" in self._bytes(node) else self.place):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 from tree_sitter import Node
@@ -13,6 +14,7 @@ from codemoor.core.languages.bindings import Bindings
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Definition, Parameter
 from codemoor.core.languages.flow import Body
+from codemoor.core.languages.prose import first_sentence
 from codemoor.core.languages.ruby import library
 from codemoor.core.languages.ruby.calls import BLOCK, Call, CallWalker, Word, block_type
 from codemoor.core.languages.ruby.constants import Path, instance_of
@@ -33,10 +35,22 @@ _WRAPPED = {"class", "module"}
 
 class DefinitionWalker(CallWalker):
     def on_program(self, node: Node) -> Expr:
-        self.file.doc = self.opening_comment(node)
+        self.file.doc = self._file_doc(node)
         self.visit_children(node)
         self.private_calls.finish()
         return None
+
+    def _file_doc(self, root: Node) -> str:
+        """The first opening comment that stands alone and is no magic comment."""
+        start = 0
+        for node, following in pairwise([*root.named_children, None]):
+            if node is None or not node.is_extra:
+                break
+            if following is None or following.start_point[0] > node.end_point[0] + 1:
+                if doc := first_sentence(self.masked[start : node.end_byte]):
+                    return doc
+                start = node.end_byte
+        return ""
 
     @contextmanager
     def _apart(self) -> Iterator[None]:
@@ -106,6 +120,8 @@ class DefinitionWalker(CallWalker):
                 made.bases += ((f.CONFORMS, mixed_in),)
             if not parents and body and all(part.type in _WRAPPED for part in children(body)):
                 made.flags |= f.IMPLIED  # only a namespace here; it is defined in earnest elsewhere
+            if not self.path and made.kind == "module":
+                made.flags |= f.COMPLETE
             place = self.body_of(made)
             before = self.nesting, self.nearby
             self.nesting, self.nearby = self.nesting.within(full_name, _class_of(made)), {}
@@ -262,6 +278,8 @@ class DefinitionWalker(CallWalker):
         made = self.method(Word(self.text(name), row + 1, col), node)
         self._start_body(made, node, listed or name)
         made.signature = self.signature(node.start_byte, listed or name)
+        if self.source.startswith(b"raise NotImplementedError", made.body_start):
+            made.flags |= f.ABSTRACT
         with self._apart(), self.method_body(made, listed, tags) as body:
             body.returns.append(self._content(node, listed or name))
         return (x.STRING, None)

@@ -168,7 +168,8 @@ class ExpressionWalker(FlowWalker):
         if key and key.type != "hash_key_symbol":
             self.visit(key)
         elif key and value is None:
-            return self.on_constant(key) if self.text(key)[0].isupper() else self.on_identifier(key)
+            is_constant = self.text(key)[:1].isupper()
+            return self.on_constant(key) if is_constant else self.on_identifier(key)
         return self.visit(value)
 
     # Names
@@ -286,7 +287,7 @@ class ExpressionWalker(FlowWalker):
             return self.assign_constant(node, left, right)
         kind = left.type
         new = kind == "identifier" and self.text(left) not in self.locals.values
-        old = x.NOTHING if new else self.visit(left)
+        old: Expr = x.NOTHING if new else self.visit(left)
         with self.optional():
             given = self._assigned(left, right)
         lazy = operator in ("||", "&&")
@@ -324,6 +325,8 @@ class ExpressionWalker(FlowWalker):
             self.visit(target)
 
     def bind_name(self, name: str, value: Expr, shadows: bool = False) -> None:
+        if not name:
+            return  # broken code
         if name in self.locals.values and not shadows:
             self.locals.assign(name, value)
         else:

@@ -1,5 +1,6 @@
 """Ruby, as the rest of Codemoor sees it."""
 
+import re
 from typing import Any
 
 from codemoor.core.languages import expr as x
@@ -12,6 +13,12 @@ from codemoor.core.languages.ruby.tokens import TOKENS
 from codemoor.core.source.paths import join, parent, upward
 
 _LOAD_PATH = ("lib", "test", "spec")
+_BARE_BLOCK = re.compile(rb"(,\s*)&$", re.M)
+
+
+def _parsable(path: str, source: bytes) -> bytes:
+    """The grammar cannot read `render :row, &` at the end of a line. A digit takes its place."""
+    return _BARE_BLOCK.sub(rb"\g<1>0", source) if b" &\n" in source else source
 
 
 def _required(files: Files, importer: str, name: str) -> Expr:
@@ -35,6 +42,7 @@ LANGUAGE = Language(
     extract=lambda parsed: RubyWalker(parsed).run(),
     tokens=TOKENS,
     grammar_for=lambda path: "ruby",
+    code_of=_parsable,
     resolve_import=_required,
     publishes=True,
     prelude=library.PRELUDE,

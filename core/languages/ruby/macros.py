@@ -164,8 +164,9 @@ class MacroWalker(DefinitionWalker):
     def _module_function(self, call: Call) -> Expr:
         place = self.place
         slots = {slot_of(word.text) for word in self.words(call.arguments)}
-        for made in self.facts.definitions if slots and place.holder else ():
-            if made.slot in slots and made.owner == place.holder.key and made.kind == "method":
+        owner = place.holder and place.holder.key
+        for made in self.facts.definitions if slots else ():
+            if made.slot in slots and made.owner == owner and made.kind == "method":
                 made.flags |= f.BOTH_SIDES
         self.place = place._replace(defines=f.BOTH_SIDES)
         self.plain(call)

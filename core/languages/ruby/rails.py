@@ -12,6 +12,7 @@ from codemoor.core.languages.ruby.calls import Call
 from codemoor.core.languages.ruby.constants import Nesting, instance_of, name_of, path_of
 from codemoor.core.languages.ruby.expressions import Place
 from codemoor.core.languages.ruby.macros import MacroWalker, table
+from codemoor.core.languages.walker import children
 
 _CALLBACK = re.compile(
     r"(?:(?:skip|prepend|append)_)?(?:before|after|around)_\w+|validates?(?:_\w+)?"
@@ -19,6 +20,7 @@ _CALLBACK = re.compile(
 )
 _NAMES_METHODS = re.compile(r"(?!validates|test$)")
 _CONDITIONS = {"if", "unless", "with"}
+_ENUM_RENAMING = {"prefix", "suffix", "scopes", "instance_methods"}
 _PLURALS = (
     ("people", "person"),
     ("children", "child"),
@@ -43,6 +45,7 @@ class RailsWalker(MacroWalker):
         _class_methods="class_methods",
         _association="belongs_to has_one has_many has_and_belongs_to_many",
         _scope="scope",
+        _enum="enum",
         _delegate="delegate",
         _shared_accessors="class_attribute cattr_accessor cattr_reader cattr_writer mattr_accessor"
         " mattr_reader mattr_writer thread_mattr_accessor thread_cattr_accessor",
@@ -109,6 +112,22 @@ class RailsWalker(MacroWalker):
         if call.block:
             self.block(call.block, None, Place(instance=made.type))
         return None
+
+    def _enum(self, call: Call) -> Expr:
+        """Each value gives a scope, a test and a setter."""
+        options = self.options(call)
+        listed = [node for node in call.arguments if node.type.endswith(("array", "hash"))]
+        if call.arguments and call.arguments[0].type == "pair":
+            listed = [node for key, node in options.items() if not key.startswith("_")]
+        renamed = any(key.lstrip("_") in _ENUM_RENAMING for key in options)
+        for node in () if renamed else listed:
+            keys = [pair.children[0] for pair in children(node) if pair.type == "pair"]
+            for word in self.words(keys or [node]):
+                for mark, flags in (("", f.STATIC), ("?", 0), ("!", 0)):
+                    made = self.method(word._replace(text=word.text + mark), call.node, flags)
+                    made.signature = f"enum {made.name}"
+                    made.type = x.builtin("Relation", self.place.instance) if flags else None
+        return self.plain(call)
 
     def _delegate(self, call: Call) -> Expr:
         options = self.options(call)
