@@ -17,6 +17,7 @@ from codemoor.core.languages.others.forms import (
     marked,
     written,
 )
+from codemoor.core.languages.others.repairs import LEADING_MACROS
 from codemoor.core.languages.others.walker import Outline
 
 _RECORDS = {
@@ -27,6 +28,7 @@ _RECORDS = {
 }
 _MACRO_NAME = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+_NO_VALUE = re.compile(r"#\s*define\s+\w+[ \t]*\n")
 _OPERATOR = re.compile(r"(?:^|::)\s*(operator\b.*)", re.S)
 
 
@@ -78,7 +80,9 @@ def _typedef(node: Node) -> Iterable[Found]:
     body = first(record, "body")
     if record and body and names and record.type in _RECORDS:
         # Code mostly uses the new name, and not the tag.
-        yield Found(_RECORDS[record.type], names.pop(0), body=body, members=body)
+        name = names.pop(0)
+        signature = f"typedef {record.type.partition('_')[0]} {written(name)}"
+        yield Found(_RECORDS[record.type], name, body=body, members=body, signature=signature)
     for name in names:
         yield Found("type", name, body=body)
 
@@ -111,7 +115,8 @@ def _function(node: Node) -> Iterable[Found]:
         # A macro that defines a function, as `TEST(Suite, Name)` does, is told the name.
         words = [written(word) for word in every(function, "parameters/parameter_declaration")]
         if words and all(word.isidentifier() for word in words):
-            found = found._replace(name=words[-1], holder=".".join(words[:-1]))
+            kind = "method" if len(words) > 1 else "function"
+            found = found._replace(kind=kind, name=words[-1], holder=".".join(words[:-1]))
     if function or found.name.startswith("operator"):
         yield found
 
@@ -119,9 +124,14 @@ def _function(node: Node) -> Iterable[Found]:
 def _macro(node: Node) -> Iterable[Found]:
     name, value = first(node, "name"), first(node, "value")
     takes_arguments = node.type == "preproc_function_def"
+    # The grammar may fail on the value, but never before it.
+    head = first(node, "parameters") or name
+    body = next((c for c in node.children if head and c.start_byte >= head.end_byte), None)
+    if _NO_VALUE.match(written(node)):
+        value = None  # after a trailing space, the grammar takes the next line for the value
     # One with neither is an include guard or a switch.
     if name and (value or takes_arguments):
-        yield Found("function" if takes_arguments else "constant", name, body=value)
+        yield Found("function" if takes_arguments else "constant", name, body=body)
 
 
 def _objc_class(kind: str) -> Form:
@@ -164,7 +174,11 @@ _FORMS = {
     "alias_declaration": form("type"),
     "concept_definition": form("interface", body="="),
 }
-C = Outline(_FORMS, test=re.compile(rb"\A(?:TYPED_)?TEST(?:_[FP])?\s*\(|\ABOOST_\w+_TEST_CASE"))
+C = Outline(
+    _FORMS,
+    test=re.compile(rb"\A(?:TYPED_)?TEST(?:_[FP])?\s*\(|\ABOOST_\w+_TEST_CASE"),
+    prefix=LEADING_MACROS,
+)
 OBJC = Outline(
     {
         **_FORMS,
@@ -177,4 +191,5 @@ OBJC = Outline(
         "property_declaration": _objc_property,
     },
     test=re.compile(rb": *XCTestCase\b|\(void\) *test[A-Z_]"),
+    prefix=LEADING_MACROS,
 )

@@ -1,7 +1,7 @@
 """A definition's signature and doc, told by the shapes that grammars have in common."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from tree_sitter import Node
@@ -12,9 +12,13 @@ _LONGEST_HEADER = 2000
 _MAY_HIDE = re.compile(rb"""["'`@#\[{~%]|/[/*]|--|\(\*|;.|<<|\bfun(?:ction)?\b.*\bfun""", re.S)
 _LEFT_OUT = re.compile(r"comment|haddock|^(annotation|attribute(_list|_declaration)?|description)$")
 _STRING = re.compile(r"(?i)(^|_)(string|str_lit|char(acter)?_literal|charlist|sigil|heredoc|regex)")
-_CODE = re.compile(r"lambda|^(block|anonymous_function|fun_expression|(\w+_)?class_body)$")
+_CODE = re.compile(
+    r"lambda|^(block|anonymous_function|(fun|when|switch)_expression|compound_statement|class_body)$"
+)
 # Broken code, and a macro's arguments, have strings for which there is no node.
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"?', re.S)
+_BLANKED_LINE = re.compile(rb"\n[ \t]*(?://|#[ \t]*(?:if|el|endif)).*")
+_BODY = re.compile(rb"[{;].*", re.S)
 _ELIDED = "…".encode()
 
 _OPENERS = re.compile(
@@ -25,14 +29,17 @@ _SUMMARY_TAGS = re.compile(
     rb"<summary>|</?(?:c|para)>|<inheritdoc[^>]*>|[@\\](?:brief|doc|notice|title|abstract)\b"
 )
 _CROSS_REFERENCE = re.compile(rb'<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>')
-_SUMMARY_END = re.compile(rb"</summary>|<(?:param|remarks|returns|typeparam)\b|\n\s*\.[A-Z]{4}")
+_SUMMARY_END = re.compile(
+    rb"</summary>|<(?:param|remarks|returns|typeparam)\b|\n\s*\.[A-Z]{4}|\n\W*Copyright\b"
+    rb"|# shellcheck \w+=|// swiftlint:|// NOLINT|// clang-format o"
+)
 _QUOTES = re.compile(rb"""\A(?:~[sS]|raw)?(?:\"\"\"|'''|")|(?:\"\"\"|'''|")\Z""")
 _RULER = re.compile(rb"[\s/*#=;%-]*|\s*// ?MARK:.*")
 # A docstring may open with the call that it describes, indented further than its text.
 _USAGE = re.compile(rb"\A\n(?: {4}.*\n)+\n(?=\S)")
 
 
-def signature(masked: bytes, nodes: Iterable[Node], start: int, end: int) -> str:
+def signature(masked: bytes, nodes: Sequence[Node], start: int, end: int) -> str:
     """The text between the offsets, without attributes, comments, strings and blocks."""
     end = min(end, start + _LONGEST_HEADER)
     pieces = []
@@ -41,7 +48,9 @@ def signature(masked: bytes, nodes: Iterable[Node], start: int, end: int) -> str
             if node.start_byte >= start:
                 pieces += [masked[start : node.start_byte], shown]
                 start = node.end_byte
-    text = b"".join([*pieces, masked[start:end]])
+    text = _BLANKED_LINE.sub(b"", b"".join([*pieces, masked[start:end]]))
+    if nodes[-1].has_error:  # its body may have been taken for a part of the header
+        text = _BODY.sub(b"", text)
     text = _QUOTED.sub(b'"%s"' % _ELIDED, text).replace(b"\\\n", b" ").rstrip(b" \t\n:={;,\\")
     return one_line(text + b")" * (text.count(b"(") - text.count(b")")))
 

@@ -4,7 +4,7 @@ import re
 
 from codemoor.core.languages.facts import FileFacts
 from codemoor.core.languages.language import Language
-from codemoor.core.languages.others import c_family, expressions, preprocessor, tables
+from codemoor.core.languages.others import c_family, expressions, repairs, tables
 from codemoor.core.languages.others.tokens import rules_for
 from codemoor.core.languages.others.walker import OutlineWalker
 from codemoor.core.languages.parsing import Parsed, parse
@@ -60,13 +60,15 @@ def _extract(parsed: Parsed) -> FileFacts:
 
 
 def _preprocessed(parsed: Parsed) -> Parsed:
-    """A second parse, where the first has tripped over directives or macros."""
+    """A second parse, where the first has tripped over valid code."""
     grammar, code, broken = parsed.grammar, parsed.source, parsed.root.has_error
-    if grammar in ("c", "cpp", "objc") and (broken or preprocessor.CLASS_MACRO.search(code)):
+    if grammar in ("c", "cpp", "objc") and (broken or repairs.CLASS_MACRO.search(code)):
         grammar = "objc" if _OBJC.search(b"\n" + code) else grammar
-        code = preprocessor.without_macros(code)
+        code = repairs.without_macros(code)
     elif grammar in ("csharp", "swift") and broken:
-        code = preprocessor.without_conditions(code)
+        code = repairs.without_conditions(code)
+    elif grammar == "kotlin":
+        code = repairs.with_constructors_joined(code)
     if (grammar, code) == (parsed.grammar, parsed.source):
         return parsed
     return parsed._replace(grammar=grammar, root=parse(grammar, code).root_node)

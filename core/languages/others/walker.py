@@ -1,8 +1,10 @@
 """The walk that turns a tree into definitions by a table. It enters no function's body."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from tree_sitter import Node
 
@@ -36,6 +38,8 @@ class Outline:
     has_clauses: bool = False
     # A variable is defined where it is first assigned, and may be assigned again.
     reassigns: bool = False
+    # Matches a line up to a definition where the tree lacks its first words, which are group 1.
+    prefix: re.Pattern[bytes] | None = None
 
 
 class OutlineWalker(Walker):
@@ -43,12 +47,16 @@ class OutlineWalker(Walker):
         super().__init__(parsed)
         self._outline = outline
         self._holders: dict[tuple[str, str], Definition] = {}
+        # A tree of repaired source has the file's offsets, but may not have its lines.
+        lengths = (len(line) + 1 for line in self.source.split(b"\n"))
+        self._line_starts = list(accumulate(lengths, initial=0))
         self._last: Definition | None = None  # if nothing has come since
 
     def visit(self, node: Node | None) -> None:
         if node is not None:
             self._members(node)
-            self.file.doc = self.file.doc or self._file_doc()
+            doc = self.file.doc or self._file_doc()
+            self.file.doc = "" if doc == self.file.name else doc
 
     def _members(self, parent: Node, leads: Sequence[Node] = (), wraps: bool = False) -> None:
         doc = None
@@ -59,6 +67,8 @@ class OutlineWalker(Walker):
             elif form is None and node.is_extra:
                 continue
             listed = list(form(node)) if form else []
+            if parent.is_error and listed and listed[0].kind == "variable":
+                listed = []  # it may be a local of a function that could not be parsed
             role = listed[0].kind if listed else ""
             if role == forms.LEAD or (wraps and not role):
                 leads = (*leads, node)
@@ -111,8 +121,7 @@ class OutlineWalker(Walker):
         return self._holders[place]
 
     def _define(self, found: Found, name: str, nodes: Sequence[Node]) -> Definition:
-        node, opening = nodes[-1], _opening(nodes[0])
-        start = opening.start_byte
+        node, start = nodes[-1], self._start(nodes[0])
         header_end = found.body.start_byte if found.body else node.end_byte
         # Attributes and specifications that stand before the node are no part of its signature.
         shown = [n for n in nodes[:-1] if not self.source.startswith((b"@", b"-"), n.start_byte)]
@@ -120,14 +129,18 @@ class OutlineWalker(Walker):
         signature = found.signature or headers.signature(
             self.masked, shown, shown[0].start_byte, header_end
         )
-        if found.at.start_byte >= header_end:  # the `b` of `a = 1, b = 2`
+        if found.at.start_byte >= header_end and not found.signature:  # the `b` of `a = 1, b = 2`
             signature = name
         owner = self._holder(found.holder) if found.holder else self.owner
         kind, flags = self._modified(found, self.source[start : found.at.start_byte])
         if self._outline.test and self._outline.test.search(self.source[start:header_end]):
             flags |= f.TEST
 
-        made = self.define(name, kind, found.at, first=opening, flags=flags, owner=owner)
+        made = self.define(name, kind, found.at, flags=flags, owner=owner)
+        made.span = (start, start)
+        made.first_line = bisect_right(self._line_starts, start)
+        made.line = bisect_right(self._line_starts, found.at.start_byte)
+        made.col = found.at.start_byte - self._line_starts[made.line - 1]
         made.signature = signature
         if found.doc:
             made.doc = self._docstring(found.doc)
@@ -137,6 +150,15 @@ class OutlineWalker(Walker):
         self._extend(node, found.body)
         return made
 
+    def _start(self, node: Node) -> int:
+        # Some grammars put the comment above a definition inside it.
+        if node.child_count and "comment" in node.children[0].type:
+            node = next((child for child in node.children if "comment" not in child.type), node)
+        start, prefix = node.start_byte, self._outline.prefix
+        line = self._line_starts[bisect_right(self._line_starts, start) - 1]
+        found = prefix.fullmatch(self.source, line, start) if prefix else None
+        return found.start(1) if found else start
+
     def _modified(self, found: Found, before_name: bytes) -> tuple[str, int]:
         """The kind and flags, given where it stands and the words before its name."""
         kind, flags = found.kind, found.flags
@@ -144,7 +166,8 @@ class OutlineWalker(Walker):
         for word in before_name.split():
             flags |= _MODIFIERS.get(word, 0)
         # What `const char *name` points to is constant, and it is not.
-        if kind in f.VALUE_KINDS and _CONSTANT.intersection(before_name.split(b"*")[-1].split()):
+        last_words = before_name.replace(b"&", b"*").rpartition(b"*")[2].split()
+        if kind in f.VALUE_KINDS and _CONSTANT.intersection(last_words):
             kind = "constant"
         if self.owner.kind not in ("file", "module"):
             return _AS_MEMBER.get(kind, kind), flags
@@ -153,17 +176,15 @@ class OutlineWalker(Walker):
         return "variable" if kind == "property" else kind, flags
 
     def _extend(self, node: Node, body: Node | None) -> None:
-        """Make the last definition end with this node, less the comments that trail in it."""
+        """Make the last definition end with this node."""
         made = self._last
         if made is None:
             return
-        end = _end_of_code(node)
-        made.span = (made.span[0], max(end, made.span[0]))
-        made.last_line = max(
-            made.line, node.end_point[0] + 1 - self.source.count(b"\n", end - 1, node.end_byte)
-        )
+        # The span takes whole nodes, as a fingerprint needs them whole.
+        made.span = (made.span[0], node.end_byte)
+        made.last_line = max(made.line, bisect_right(self._line_starts, _end_of_code(node) - 1))
         if made.body_start is None and body is not None:
-            made.body_start = min(body.start_byte, made.span[1])
+            made.body_start = body.start_byte
 
     def _docstring(self, literal: Node) -> str:
         return headers.docstring(self.masked[literal.start_byte : literal.end_byte])
@@ -181,15 +202,8 @@ class OutlineWalker(Walker):
         return headers.summary(self.masked[start:end])
 
 
-def _opening(node: Node) -> Node:
-    """Some grammars put the comment above a definition inside it."""
-    head = node.child(0) if node.child_count else None
-    if head and "comment" in head.type:
-        return next((child for child in node.children if "comment" not in child.type), node)
-    return node
-
-
 def _end_of_code(node: Node) -> int:
+    """Some grammars leave the comments that follow a definition inside it."""
     end = node.end_byte
     while node.child_count and "comment" not in node.type:
         last = node.child(node.child_count - 1)

@@ -1,4 +1,4 @@
-"""Blanks the directives and macros that grammars cannot parse, keeping every byte's place.
+"""Blanks the directives, macros and line breaks that grammars cannot parse. Offsets stay.
 
 The patterns also match some real code. So their result serves only to find definitions, and
 fingerprints are made from the file as it is.
@@ -15,17 +15,22 @@ CLASS_MACRO = re.compile(
     rb"(?:class|struct)\s+([A-Z][A-Z0-9_]+(?:%s)?)\s+(?!final\b)\w+\s*(?:final\s*)?(?:\{|:[^:])"
     % _ARGUMENTS
 )
+LEADING_MACROS = re.compile(rb"[ \t]*((?:%s +)+)" % _USE)
 _MACROS = (
     CLASS_MACRO,
     # Alone on a line, as `Q_OBJECT` is, and no enumerator or argument.
     re.compile(rb"(?<![,\\(])\n[ \t]*(%s)[ \t]*(?=\n(?!\s*[{}),]))" % _USE),
     # Before a declaration's type.
-    re.compile(rb"\n[ \t]*(?:(?:static|extern|inline) )*(%s)(?= [\w:<>]+[ *&]+[\w~])" % _USE),
+    re.compile(rb"\n[ \t]*(?:(?:static|extern|inline) )*(%s)(?= ~| [\w:<>]+[ *&]+[\w~])" % _USE),
     # After a declarator.
     re.compile(rb"(?:\)|\bconst|\boverride|\bnoexcept)((?:\s+%s)+)(?=\s*[;{=])" % _USE),
     re.compile(rb" ((?:[A-Z_]*GUARDED_BY|NS_(?!ENUM|OPTIONS)[A-Z_]+|API_[A-Z]+)%s);" % _ARGUMENTS),
 )
 _OBJC_ENUM = re.compile(rb"typedef\s+NS_(?:ENUM|OPTIONS)\([^,()]*,(\s*\w+\s*)\)")
+_KOTLIN_CONSTRUCTOR = re.compile(
+    rb"class \w+(?:<.*>)?((?:\s++(?://.*+|@[\w.]++(?:\(.*\))?+|private|internal|protected|public"
+    rb"|actual))*+\s++)constructor\("
+)
 _NOT_LINE_END = re.compile(rb"[^\n]")
 
 
@@ -52,6 +57,15 @@ def without_macros(source: bytes) -> bytes:
         _blank(code, *found.span())
         code[found.start() : found.start() + 4] = b"enum"
         code[found.start(1) : found.end(1)] = found[1]
+    return bytes(code)
+
+
+def with_constructors_joined(source: bytes) -> bytes:
+    """Kotlin's grammar ends a class at a line break before its primary constructor."""
+    code = bytearray(source)
+    for found in _KOTLIN_CONSTRUCTOR.finditer(source):
+        if b"\n" in found[1]:
+            code[found.start(1) : found.end(1)] = b" " * len(found[1])
     return bytes(code)
 
 
