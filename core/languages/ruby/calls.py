@@ -23,6 +23,10 @@ BLOCK_SELF: Final = "&self"
 _PROC: Final = x.builtin("Proc", None)
 _NEVER_RETURN: Final = {"raise", "fail", "throw", "exit", "exit!", "abort"}
 _GIVE_RECEIVER: Final = {"dup", "clone", "freeze", "itself", "tap", "presence"}
+_CONVERSIONS: Final = {
+    **dict.fromkeys(("to_s", "to_sym", "inspect"), x.builtin("String")),
+    **dict.fromkeys(("to_i", "to_f"), x.builtin("Numeric")),
+}
 _YIELD_RECEIVER: Final = {"tap", "then", "yield_self"}
 _SENDERS: Final = {"send", "__send__", "public_send", "try", "try!"}
 _NAME_METHODS: Final = _SENDERS | {"method", "public_method", "instance_method"}
@@ -112,9 +116,7 @@ class CallWalker(ControlWalker):
         if call.receiver is None and name in _NEVER_RETURN:
             self.ended = True
             return x.NOTHING
-        if name in _GIVE_RECEIVER:
-            return owner
-        return value
+        return owner if name in _GIVE_RECEIVER else _CONVERSIONS.get(name, value)
 
     def _is_own_module(self, owner: Expr) -> bool:
         """In a module, `self.class` is some class that includes it."""

@@ -1,4 +1,4 @@
-"""The macros of Rails: concerns, associations, scopes, delegation and callbacks."""
+"""The macros of Rails: concerns, associations, scopes, delegation, callbacks, mailers and jobs."""
 
 import re
 from typing import ClassVar
@@ -8,7 +8,7 @@ from tree_sitter import Node
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
-from codemoor.core.languages.ruby.calls import Call
+from codemoor.core.languages.ruby.calls import Call, Word
 from codemoor.core.languages.ruby.constants import Nesting, instance_of, name_of, path_of
 from codemoor.core.languages.ruby.expressions import Place
 from codemoor.core.languages.ruby.macros import MacroWalker, table
@@ -51,6 +51,21 @@ class RailsWalker(MacroWalker):
         " mattr_reader mattr_writer thread_mattr_accessor thread_cattr_accessor",
         _attribute="attribute",
     )
+
+    ANYWHERE: ClassVar = MacroWalker.ANYWHERE | table(
+        _enqueue="perform_later perform_now perform_async perform_in perform_at"
+    )
+
+    def add_base(self, heir: Place, relation: int, base: Expr, written: str) -> None:
+        super().add_base(heir, relation, base, written)
+        if heir.holder and relation == f.EXTENDS and written.endswith(("Mailer", "Mailer::Base")):
+            heir.holder.bases += ((f.EXTENDS_STATIC, heir.instance),)  # its class takes the calls
+
+    def _enqueue(self, call: Call) -> Expr:
+        if path := self.constant_path(call.receiver):
+            row, col = call.token.start_point
+            self.refer_word(Word("perform", row + 1, col), instance_of(self.nesting.constant(path)))
+        return self.plain(call)
 
     def on_module(self, node: Node) -> Expr:
         before = len(self.facts.definitions)
