@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-# The first is the default build: no tags of the project's own. In the others, those may be anything.
+# The first is the default, with no custom tags. In the others, those may be anything.
 _BUILDS = [
     frozenset(platform.split("/"))
     for platform in """linux/amd64/unix linux/amd64/unix linux/386/unix linux/arm/unix

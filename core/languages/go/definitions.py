@@ -10,7 +10,8 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Definition
 from codemoor.core.languages.go.builds import builds_with
-from codemoor.core.languages.go.expressions import CALLED, UNDERLYING
+from codemoor.core.languages.go.expressions import CALLED, KEYS_FROM, UNDERLYING
+from codemoor.core.languages.go.recovery import top_level
 from codemoor.core.languages.go.statements import StatementWalker
 from codemoor.core.languages.go.types import bare
 from codemoor.core.languages.parsing import Parsed
@@ -34,6 +35,11 @@ class GoWalker(StatementWalker):
             for definition in facts.definitions[1:]:
                 definition.flags |= builds << f.BUILDS_SHIFT
         return facts
+
+    def on_source_file(self, node: Node) -> Expr:
+        for part in top_level(node, self.source):
+            self.visit(part)
+        return None
 
     def on_comment(self, node: Node) -> Expr:
         first, row = self._directive
@@ -149,9 +155,12 @@ class GoWalker(StatementWalker):
             constraints = self.type_parameters(spec)
             made.type_parameters = tuple(constraints)
             for position, constraint in enumerate(constraints.values()):
-                self._hidden_member(_CONSTRAINT.format(position), spec, constraint)
+                if constraint:
+                    self._hidden_member(_CONSTRAINT.format(position), spec, constraint)
             if kind == "struct":
                 made.bases = tuple(self.fields(written)[1])
+                if made.bases:  # embedding a container does not make its literal one
+                    self._hidden_member(KEYS_FROM, spec, None)
             elif kind == "interface":
                 made.bases = self.interface_members(written)
             elif kind == "type":
@@ -211,5 +220,6 @@ class GoWalker(StatementWalker):
         made.body_start = given.start_byte if given else None
         shown = self.heading(written.start_byte, self.type_end(written)) if written else ""
         made.signature = f"{keyword} {made.name} {shown}".rstrip()
+        made.doc = made.doc or self.doc_beside(spec)
         self._publish(made)
         return made

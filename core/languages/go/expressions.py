@@ -10,7 +10,7 @@ from codemoor.core.languages.walker import children
 
 # Members through which the prelude's containers and named types give what they hold. No name in a
 # project has such a slot, as an unexported one's ends in its package.
-KEY, ITEM, CALLED, UNDERLYING = "key", "item", "called", "underlying"
+KEY, ITEM, CALLED, UNDERLYING, KEYS_FROM = "key", "item", "called", "underlying", "keysFrom"
 
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _NAMES = ("identifier", "type_identifier")
@@ -232,7 +232,7 @@ class ExpressionWalker(TypeWalker):
         item = held(type_)
         is_container = type_ is not None and type_[0] == x.BUILTIN
         # The package, if the type turns out to be a named map or slice, whose keys are values.
-        keys = x.call((x.MEMBER, type_, "keysFrom"), self.package)
+        keys = x.call((x.MEMBER, type_, KEYS_FROM), self.package)
         for element in literal.named_children:
             if element.type == "keyed_element":
                 parts = element.children

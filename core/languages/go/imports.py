@@ -135,7 +135,8 @@ def _modules(files: Files, home: str | None) -> dict[str, str]:
     for folder in members:
         if module := _manifest(files, join(folder, "go.mod")).module:
             # The standard library's own import paths have no prefix.
-            found.update({name: join(folder, name) for name in _STANDARD if module == "std"})
+            if module == "std":
+                found.update({name: join(folder, name) for name in (*_STANDARD, "internal")})
             found[module] = folder
     return found
 

@@ -1,5 +1,8 @@
 """What a name means in a Go file: a local, an imported package, or a member of its own package."""
 
+import re
+from contextlib import AbstractContextManager
+
 from tree_sitter import Node
 
 from codemoor.core.languages import expr as x
@@ -19,6 +22,7 @@ from codemoor.core.languages.prose import first_sentence
 from codemoor.core.languages.walker import Walker
 from codemoor.core.source.paths import parent
 
+_COMMENT_BESIDE = re.compile(rb"[ \t]*(//.*)")
 _PACKAGE_NAME = "package "  # starts the slot under which a package publishes what it is called
 
 
@@ -53,6 +57,14 @@ class ScopeWalker(Walker):
     def doc_above(self, node: Node) -> str:
         start, end, row = self._comment
         return first_sentence(self.masked[start:end]) if row == node.start_point[0] - 1 else ""
+
+    def inside(self, definition: f.Definition) -> AbstractContextManager[None]:  # type: ignore[override]
+        self._comment = (0, 0, -2)  # it is not also the doc of members on the same line
+        return super().inside(definition)
+
+    def doc_beside(self, node: Node) -> str:
+        comment = _COMMENT_BESIDE.match(self.masked, node.end_byte)
+        return first_sentence(comment[1]) if comment else ""
 
     def publish(self, definition: f.Definition) -> None:
         if self.path and self.package:

@@ -172,6 +172,7 @@ class TypeWalker(ScopeWalker):
             for field in own:
                 field.type, field.signature = type_, signature
                 field.flags |= f.TYPED
+                field.doc = field.doc or self.doc_beside(node)
             fields += own
         return fields, bases
 
