@@ -11,6 +11,7 @@ from codemoor.core.graph.values import (
     PLAIN,
     SELF,
     YIELDS,
+    Bindings,
     Function,
     Instance,
     Intersection,
@@ -228,13 +229,22 @@ class Calls:
         elif isinstance(given, (Function, Named, Static)) or isinstance(pattern, Function):
             wanted, offered = self.signature(pattern), self.signature(given)
             if wanted and offered:
-                pairs = [(wanted.result, offered.result)]
+                pairs = [(wanted.result, self._result_for(offered, wanted, bindings))]
         elif isinstance(pattern, Instance):
             instance = self.evaluator.as_instance(given, pattern.cls.file.language)
             view = instance and self.evaluator.classes.viewed_as(instance, pattern.cls)
             pairs = zip(pattern.args, view.args, strict=False) if view else ()
         for inner_pattern, inner_given in pairs:
             self.unify(inner_pattern, inner_given, bindings)
+
+    def _result_for(self, offered: Function, wanted: Function, bindings: Bindings) -> Value:
+        """What a callback gives back. A generic one takes its types from what it is passed."""
+        own: dict[str, Value] = {}
+        if len(offered.parameters) == len(wanted.parameters):
+            for parameter, passed in zip(offered.parameters, wanted.parameters, strict=True):
+                if parameter is not None:
+                    self.unify(parameter, substitute(passed, bindings), own)
+        return substitute(offered.result, own) if own else offered.result
 
     def _constructed(self, made: Value, arguments: Arguments) -> Value:
         if not isinstance(made, Instance) or made.args:
