@@ -23,7 +23,9 @@ from codemoor.core.graph.values import (
     options_of,
     substitute,
 )
+from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
+from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.language import Language
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ CONVERTS: Final = 2
 YES: Final = 3
 
 _NO_RESULT: Final = Tuple(())
+_SOME_FUNCTION: Final = Static(None)  # like a constructor, it may take any arguments
 
 
 class Choice(NamedTuple):
@@ -156,6 +159,8 @@ class Overloads:
         """Whether two methods that a class has take the same parameters there."""
         if len(self._types(nearer)) != len(declared := self._types(inherited)):
             return False
+        if inherited.file.path and not nearer.file.path and nearer.flags & f.ABSTRACT:
+            return False  # two interfaces ask for it, and a call may be taken for either
         own, theirs = self._seen_from(cls, nearer), self._seen_from(cls, inherited)
         language = cls.file.language
         return any(
@@ -183,9 +188,18 @@ class Overloads:
         visible = [s for s in functions if s.file is file or not s.flags & f.PRIVATE] or functions
         callee = self.evaluator.denote(arguments.call[1], arguments.context)
         bindings = (isinstance(callee, Named) and callee.bindings) or {}
-        given = [arguments.value(argument) for argument in arguments.positional]
+        given = [_argument(arguments, written) for written in arguments.positional]
         best = self._best(visible, given, bindings)
-        return Choice(best or visible, len(best) == 1)
+        proven = len(best) == 1 and not self._may_be_outdone(best[0])
+        return Choice(_functions(best) or visible, proven)
+
+    def _may_be_outdone(self, match: _Match) -> bool:
+        """A rest parameter takes nearly anything, so an unsure fit of one proves little."""
+        cls = self._class_of(match.function) if match.round == 2 and MAYBE in match.fits else None
+        if cls is None or match.function.flags & f.STATIC:
+            return False
+        is_constructor = match.function.slot in cls.file.language.constructor_slots
+        return not is_constructor and not self.evaluator.classes.is_fully_known(cls)
 
     def _may_have_rivals(self, function: Symbol) -> bool:
         """Whether its class may inherit overloads of it that are not known."""
@@ -211,11 +225,12 @@ class Overloads:
             if given and self._assignable(named.receiver.of, given[0], language):
                 others = [symbol for symbol in named.symbols if symbol not in statics]
                 best += self._best(others, given[1:], bindings)
-        return Named(tuple(best), named.bindings, named.receiver, named.proven) if best else named
+        symbols = _functions(best) or named.symbols
+        return Named(symbols, named.bindings, named.receiver, named.proven)
 
     def _best(
         self, functions: Sequence[Symbol], given: Sequence[Value], bindings: Bindings
-    ) -> list[Symbol]:
+    ) -> list[_Match]:
         """Those that are picked for some value of the arguments that are not known."""
         matches = [m for symbol in functions for m in self._matches(symbol, given, bindings)]
         unbeaten = [
@@ -223,7 +238,7 @@ class Overloads:
             for match in matches
             if not any(other is not match and self._beats(other, match, given) for other in matches)
         ]
-        return list(dict.fromkeys(match.function for match in unbeaten or matches))
+        return list({match.function: match for match in unbeaten or matches}.values())
 
     def _matches(
         self, function: Symbol, given: Sequence[Value], bindings: Bindings
@@ -276,6 +291,8 @@ class Overloads:
                 return self._assignable(expected, None, language)
             return min(fits)
         if isinstance(expected, Variable):
+            if expected.bound is None and isinstance(given, (Function, Named, Static)):
+                return MAYBE
             expected = expected.bound or self.evaluator.builtin(language, language.root_class)
         if isinstance(expected, Intersection):
             return min(self._assignable(part, given, language) for part in expected.parts)
@@ -294,8 +311,13 @@ class Overloads:
             return self._instance_assignable(expected, given, language)
         if isinstance(expected, Instance) and _is_root(expected.cls):
             return YES
-        if not isinstance(given, Outside) or not _names_a_type(given):
+        if not isinstance(given, Outside):
             return MAYBE
+        if not _names_a_type(given):
+            # A generic method can give any type, but a library's field holds none of the project's.
+            is_field = given.doubt == PLAIN and not given.name.endswith(")")
+            is_own = isinstance(expected, Instance) and expected.cls.file.path
+            return NO if is_field and is_own else MAYBE
         if isinstance(expected, Outside):
             return YES if _same(expected, given, language) else MAYBE
         slot = expected.cls.slot
@@ -306,9 +328,9 @@ class Overloads:
         self, expected: Instance | Outside, given: Instance, language: Language
     ) -> int:
         ancestors = self.evaluator.classes.lineage(given.cls).order
-        gaps = [Outside(gap.name) for gap in ancestors if not isinstance(gap, Symbol)]
+        gaps = [gap for gap in ancestors if not isinstance(gap, Symbol)]
         if isinstance(expected, Outside):
-            named = any(_same(expected, gap, language) for gap in gaps)
+            named = any(_same(expected, Outside(gap.name), language) for gap in gaps)
             return YES if named else MAYBE if gaps else NO
         if _is_primitive(expected) != _is_primitive(given):
             names = () if given.cls.file.path else language.conversions.get(given.cls.slot, ())
@@ -323,7 +345,8 @@ class Overloads:
             return NO if fit == CONVERTS else fit
         if expected.cls in ancestors:
             return YES
-        return MAYBE if any(not (gap.name and expected.cls.file.path) for gap in gaps) else NO
+        hiding = [gap for gap in gaps if gap.kind == "class" or expected.cls.kind == "interface"]
+        return MAYBE if any(not (gap.name and expected.cls.file.path) for gap in hiding) else NO
 
     def _stands_for(self, expected: Instance | Outside, given: Function | Named | Static) -> int:
         """Whether a lambda, a method or a constructor can be that interface's one method."""
@@ -347,6 +370,16 @@ class Overloads:
             if len(parameters) + (unbound and not symbol.flags & f.STATIC) == count:
                 return YES
         return NO
+
+
+def _functions(matches: Sequence[_Match]) -> tuple[Symbol, ...]:
+    return tuple([match.function for match in matches])
+
+
+def _argument(arguments: "Arguments", written: Expr) -> Value:
+    value = arguments.value(written)
+    is_method = written is not None and written[0] == x.ASSIGNED
+    return _SOME_FUNCTION if is_method and not isinstance(value, Named) else value
 
 
 def _is_root(cls: Symbol) -> bool:

@@ -151,6 +151,7 @@ class CallWalker(ExpressionWalker):
         return type_
 
     def anonymous_class(self, node: Node, body: Node, token: Node, base: Expr) -> Expr:
+        """Define it, and give its type."""
         raise NotImplementedError
 
     # Functions

@@ -11,7 +11,7 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Base, Definition
 from codemoor.core.languages.java import implicit, slots
-from codemoor.core.languages.java.expressions import OBJECT
+from codemoor.core.languages.java.slots import OBJECT
 from codemoor.core.languages.java.statements import StatementWalker
 from codemoor.core.languages.java.types import ANNOTATIONS
 from codemoor.core.languages.parsing import Parsed
@@ -28,6 +28,7 @@ _KINDS = {
 _FLAGS = {"private": f.PRIVATE, "static": f.STATIC, "abstract": f.ABSTRACT}
 _TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
 _INLINE_TAG = re.compile(r"\{@\w+\s*#?([^{}]*)\}?|</?(?:code|b|i|em|strong|tt|p|a)\b[^<>]*>")
+_GAP = re.compile(rb"(?:\s|//.*)*")
 _MAY_HIDE_TEXT = re.compile(rb"[@/\"]")
 
 
@@ -45,8 +46,21 @@ class DefinitionWalker(StatementWalker):
     def __init__(self, parsed: Parsed) -> None:
         super().__init__(parsed)
         self.package = slots.UNNAMED_PACKAGE
+        self._documented = -1  # the byte where the code after the last Javadoc starts
         self._body_depth = 0  # of the block that the innermost class's members are in
         self._fields: list[implicit.Field] = []  # of the innermost class
+
+    def on_block_comment(self, node: Node) -> Expr:
+        """Javadoc belongs to what follows it, whatever space or comments lie between."""
+        start, end = node.start_byte, node.end_byte
+        if not self.source.startswith(b"/**", start) or not (gap := _GAP.match(self.source, end)):
+            return self.on_comment(node)
+        self._comment = (start, end, node.end_point[0] + gap[0].count(b"\n") - 1)
+        self._documented = gap.end()
+        return None
+
+    def on_line_comment(self, node: Node) -> Expr:
+        return self.on_comment(node) if node.start_byte > self._documented else None
 
     def _modifiers(self, node: Node) -> Modifiers:
         listed = node.child(0)
@@ -77,7 +91,11 @@ class DefinitionWalker(StatementWalker):
             for part in self._asides(node, end):
                 kept.append(self.masked[start : part.start_byte])
                 start = part.end_byte
-        return one_line(b"".join([*kept, self.masked[start:end]])).rstrip(" =;")
+        return (
+            one_line(b"".join([*kept, self.masked[start:end]]))
+            .rstrip(" =;")
+            .removesuffix(" default")
+        )
 
     def _asides(self, node: Node, end: int) -> Iterator[Node]:
         for part in node.named_children:
@@ -102,8 +120,8 @@ class DefinitionWalker(StatementWalker):
             self.locals.declare(made.name, (x.DEFINED, made.key))
         elif self.owner is self.file:
             made.published = f"{self.package}.{made.name}"
-        if not self.path and made.name[1:] in slots.PRIMITIVES:
-            made.kind = "struct"
+        if not self.path:
+            _adapt_to_prelude(made)
         self.locals.open()
         # The header's names are looked up around the class, not in it.
         with self.crediting(made):
@@ -144,7 +162,7 @@ class DefinitionWalker(StatementWalker):
 
     def _subclass(self, name: str, node: Node, body: Node, base: Expr) -> Definition:
         """A class that has only a body, and that nothing can name."""
-        made = self.define(name, "class", node, flags=f.SCOPE | f.LOCAL, slot=f.UNLISTED + name)
+        made = self.define(name, "class", node, flags=f.SCOPE, slot=f.UNLISTED + name)
         made.body_start, made.bases, made.doc = body.start_byte, ((f.EXTENDS, base),), ""
         self._class_body(made, (x.TYPE, (x.DEFINED, made.key), ()), body, None, frozenset())
         return made
@@ -161,7 +179,7 @@ class DefinitionWalker(StatementWalker):
         self.locals.open()
         self.this, self._body_depth, self._fields = this, self.locals.depth, []
         self.superclass = next((base for how, base in made.bases if how == f.EXTENDS), OBJECT)
-        if made.flags & f.LOCAL:
+        if made.flags & f.LOCAL or made.slot.startswith(f.UNLISTED):
             for member in children(body):
                 for declarator in member.children_by_field_name("declarator"):
                     self.unbind(self.text(declarator.child_by_field_name("name")) + slots.VARIABLE)
@@ -264,6 +282,14 @@ class DefinitionWalker(StatementWalker):
         constructor.parameters = tuple([(c.name, c.type, 0) for c in components])
         for component in components:
             self.locals.declare(component.slot, component.type)
+
+
+def _adapt_to_prelude(cls: Definition) -> None:
+    """It has primitives, and classes of one name from several packages."""
+    if cls.name[1:] in slots.BOXES:
+        cls.kind = "struct"
+    if "#" in cls.key:
+        cls.slot = cls.published
 
 
 def plain_doc(doc: str) -> str:

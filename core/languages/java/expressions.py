@@ -15,7 +15,6 @@ from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.walker import children
 
 BOOLEAN, INT = PRIMITIVES["boolean"], PRIMITIVES["int"]
-OBJECT = x.builtin("Object")
 _TEXT = (x.STRING, None)
 _LONGEST_TEXT = 200
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
@@ -28,7 +27,7 @@ class ExpressionWalker(TypeWalker):
     def __init__(self, parsed: Parsed) -> None:
         super().__init__(parsed)
         self.this: Expr = None
-        self.superclass: Expr = OBJECT
+        self.superclass: Expr = slots.OBJECT
         self.has_static_stars = False
         self._capitalised: dict[tuple[str, str], list[Any]] = {}
 
@@ -52,7 +51,7 @@ class ExpressionWalker(TypeWalker):
 
     def unqualified(self, slot: str) -> Expr:
         """A field or method that is named without its owner."""
-        value = self.locals.free(slot, self.scope)
+        value = self.name(slot)
         return (x.FIRST, (value, (x.OUTSIDE, slot))) if self.has_static_stars else value
 
     def qualifier(self, node: Node | None) -> Expr:
@@ -64,7 +63,7 @@ class ExpressionWalker(TypeWalker):
         value: Expr = self.locals.values.get(name + VARIABLE, UNBOUND)
         if value is not UNBOUND:
             return value
-        meanings = (self.locals.free(name + VARIABLE, self.scope), self.lookup(name))
+        meanings = (self.name(name + VARIABLE), self.lookup(name))
         if not name[:1].isupper():
             value = (x.FIRST, meanings)
         elif name in self.locals.values:

@@ -3,11 +3,28 @@
 from functools import cache
 from pathlib import Path
 
+from codemoor.core.languages.facts import FileFacts
 from codemoor.core.languages.java import slots
 from codemoor.core.languages.java.imports import FileWalker
+from codemoor.core.languages.java.repair import repaired
 from codemoor.core.languages.java.tokens import TOKENS
 from codemoor.core.languages.language import Language
+from codemoor.core.languages.parsing import Parsed, parse
 from codemoor.core.languages.reading import prelude_facts
+
+
+def _extract(parsed: Parsed) -> FileFacts:
+    facts = FileWalker(parsed).run()
+    if not facts.problem or (code := repaired(parsed.source)) == parsed.source:
+        return facts
+    mended = FileWalker(parsed._replace(root=parse(parsed.grammar, code).root_node)).run()
+    if len(mended.definitions) <= len(facts.definitions):
+        return facts
+    mended.problem, file = facts.problem, mended.definitions[0]
+    for definition in mended.definitions:  # the braces that were added lie past the end
+        definition.span = (definition.span[0], min(definition.span[1], file.span[1]))
+        definition.last_line = min(definition.last_line, file.last_line)
+    return mended
 
 
 @cache
@@ -18,7 +35,7 @@ def _library() -> dict[str, str]:
 
 LANGUAGE: Language = Language(
     name="java",
-    extract=lambda parsed: FileWalker(parsed).run(),
+    extract=_extract,
     tokens=TOKENS,
     grammar_for=lambda path: "java",
     publishes=True,

@@ -24,6 +24,7 @@ BOXES: Final = {
 }
 # The prelude cannot name a class by a keyword.
 PRIMITIVES: Final = {name: x.builtin("$" + name) for name in BOXES} | {"void": (x.TUPLE, ())}
+OBJECT: Final = x.builtin("Object")
 
 
 def is_type_slot(slot: str) -> bool:

@@ -17,8 +17,17 @@ _SCOPED = ("scoped_type_identifier", "scoped_identifier")
 class TypeWalker(Walker):
     def __init__(self, parsed: Parsed) -> None:
         super().__init__(parsed)
-        # One expression for each plain type in a scope, so that it is evaluated once.
+        # One expression for each name and plain type in a scope, so that it is evaluated once.
+        self._names: dict[tuple[str, str], Expr] = {}
         self._plain_types: dict[tuple[str, str], Expr] = {}
+
+    def name(self, slot: str) -> Expr:
+        """What the slot means in the classes around, and in the file."""
+        return self._names.setdefault((slot, self.scope), (x.NAME, slot, self.scope))
+
+    def lookup(self, slot: str) -> Expr:
+        value: Expr = self.locals.values.get(slot, UNBOUND)
+        return self.name(slot) if value is UNBOUND else value
 
     def on_type_identifier(self, node: Node) -> Expr:
         name = self.source[node.start_byte : node.end_byte].decode()
@@ -106,7 +115,8 @@ class TypeWalker(Walker):
 
     def on_wildcard(self, node: Node) -> Expr:
         """It counts as its bound: `? super T` is nearly always a callback's parameter."""
-        return self.visit_children(node)
+        bounds = [self.visit(part) for part in children(node) if part.type != "super"]
+        return next(filter(None, bounds), slots.OBJECT)
 
     def on_catch_type(self, node: Node) -> Expr:
         return x.either(map(self.visit, children(node)))
