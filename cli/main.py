@@ -1,24 +1,165 @@
-import json, sys
+"""The `codemoor` command."""
+
+import gc
+import io
+import os
+import sys
 from pathlib import Path
-from codemoor.core.workspace import Workspace
+
+import click
+
+from codemoor.cli.notes import notes
+from codemoor.cli.session import given_root, print_rows, reporting, workspace
+from codemoor.core.errors import Refusal
+from codemoor.core.reports.page import Answer, Form, inert
+
+_WITHIN = click.option("--within", default="", metavar="PATH", help="Only the places in this folder or file.")
 
 
-def main():
-    import logging, os
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--root", type=Path, metavar="DIR", help="The repository. Default: the nearest one upward.")
+@click.version_option(package_name="codemoor")
+def codemoor(root: Path | None) -> None:
+    """Codebase memory that knows when it is wrong."""
 
+
+@codemoor.command()
+@reporting
+def sync(form: Form) -> Answer:
+    """Bring the map up to date. Every other command does so too."""
+    return workspace().sync_report(form)
+
+
+@codemoor.command()
+@click.argument("path", default="")
+@reporting
+def overview(path: str, form: Form) -> Answer:
+    """Show the shape of the repository, or of one folder."""
+    return workspace().overview(path, form)
+
+
+@codemoor.command()
+@click.argument("query", nargs=-1, required=True)
+@reporting
+def search(query: tuple[str, ...], form: Form) -> Answer:
+    """Find symbols by name or by keywords."""
+    return workspace().search(" ".join(query), form)
+
+
+@codemoor.command()
+@click.argument("symbol")
+@reporting
+def describe(symbol: str, form: Form) -> Answer:
+    """Show a symbol's signature, notes, users and what it uses."""
+    return workspace().describe(symbol, form)
+
+
+@codemoor.command()
+@click.argument("symbol")
+@_WITHIN
+@reporting
+def who_uses(symbol: str, within: str, form: Form) -> Answer:
+    """List a symbol's direct uses, resolved and possible."""
+    return workspace().who_uses(symbol, form, within)
+
+
+@codemoor.command()
+@click.argument("subject", metavar="[SYMBOL | REF]", default="")
+@click.option("--diff", is_flag=True, help="For all that changed since REF (default HEAD).")
+@_WITHIN
+@reporting
+def impact(subject: str, diff: bool, within: str, form: Form) -> Answer:
+    """Show what a change to a symbol, or a whole diff, would break."""
+    if diff:
+        return workspace().impact_of_diff(subject or "HEAD", form, within)
+    if not subject:
+        raise Refusal("name a symbol, or give --diff")
+    return workspace().impact(subject, form, within)
+
+
+@codemoor.command()
+@click.option("--since", default="", metavar="WHEN", help="A commit, a date, or a span such as 3d.")
+@reporting
+def activity(since: str, form: Form) -> Answer:
+    """List recently changed symbols and notes."""
+    return workspace().activity(since, form)
+
+
+@codemoor.command()
+@reporting
+def drift(form: Form) -> Answer:
+    """List written columns that their Drizzle table lacks."""
+    return workspace().drift(form)
+
+
+@codemoor.command()
+@click.argument("text")
+@click.option("--at", multiple=True, metavar="TARGET", help="A symbol, file or folder that it is about.")
+@reporting
+def remember(text: str, at: tuple[str, ...], form: Form) -> Answer:
+    """Write a note."""
+    return workspace().remember(text, at, form)
+
+
+@codemoor.command()
+@click.argument("query", nargs=-1)
+@click.option("--at", multiple=True, metavar="TARGET", help="Notes on or near this symbol, file or folder.")
+@reporting
+def recall(query: tuple[str, ...], at: tuple[str, ...], form: Form) -> Answer:
+    """Find notes."""
+    return workspace().recall(" ".join(query), at, form)
+
+
+codemoor.add_command(notes)
+
+
+@codemoor.group()
+def export() -> None:
+    """Print the map as JSON Lines."""
+
+
+@export.command("calls")
+def export_calls() -> None:
+    """A row for each call site, with its status and targets."""
+    workspace().export_calls(print_rows)
+
+
+@export.command("map")
+def export_map() -> None:
+    """A row for each file, symbol, use, table and write."""
+    workspace().export_map(print_rows)
+
+
+@codemoor.command()
+@click.option("--stdio", is_flag=True, expose_value=False, hidden=True)  # editors add it unasked
+def lsp() -> None:
+    """Serve an editor: LSP over stdio."""
+    from codemoor.lsp_server.server import serve
+
+    serve(given_root())
+
+
+@codemoor.command()
+def mcp() -> None:
+    """Serve an AI tool: MCP over stdio."""
+    from codemoor.mcp_bridge.server import serve
+
+    serve(given_root())
+
+
+def main() -> None:
+    # Indexes and answers are mostly tuples, which the collector would search again and again.
+    gc.set_threshold(200_000, 20, 50)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     if os.environ.get("CODEMOOR_DEBUG"):
-        logging.basicConfig(level=logging.DEBUG)
-    w = Workspace(Path(sys.argv[2]))
-    if sys.argv[3] == "sync":
-        print(
-            w.sync(),
-            [
-                (f.path, f.skipped or f.problem)
-                for f in w._syncer.files.values()
-                if f.skipped or f.problem
-            ],
-        )
-    else:
-        for row in w.export_calls() if sys.argv[4] == "calls" else w.export_map():
-            sys.stdout.write(json.dumps(row) + "\n")
-    w.close()
+        import logging
+
+        logging.basicConfig(level=logging.WARNING)
+        logging.getLogger("codemoor").setLevel(logging.DEBUG)
+    try:
+        codemoor()
+    except Refusal as refusal:
+        click.echo(f"codemoor: {inert(str(refusal))}", err=True)
+        sys.exit(2)

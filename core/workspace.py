@@ -1,36 +1,202 @@
-"""The one entrance: open a repository, sync it, and ask."""
+"""The one entrance: open a repository, sync it, and ask. Any thread may call it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from threading import RLock
+from typing import Any, TypeVar
 
-from codemoor.core.answers.codemap import CodeMap
-from codemoor.core.indexing.sync import Syncer, Work
-from codemoor.core.reports import export
-from codemoor.core.source.root import checked_root, local_folder
-from codemoor.core.store.database import Database
-from codemoor.core.store.reader import Reader
+from codemoor.core.indexing.freshness import Freshness
+from codemoor.core.indexing.sync import Work
+from codemoor.core.indexing.update import Progress
+from codemoor.core.notes import transfer
+from codemoor.core.notes.recall import Keywords
+from codemoor.core.notes.store import NoteStore
+from codemoor.core.notes.upkeep import Upkeep, Written
+from codemoor.core.reports import activity, cards, drift, editor, export, impact, notes, overview
+from codemoor.core.reports.page import TEXT, Answer, Form
+from codemoor.core.source.root import checked_root, local_folder, own_folder
+from codemoor.core.store.database import BROKEN, Database
+from codemoor.core.view import View
+from codemoor.core.viewer import Viewer
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+
+def _silent(done: int, steps: int) -> None:
+    pass
 
 
 class Workspace:
-    def __init__(self, root: Path) -> None:
+    """Every question syncs first, but for the editor's, whose server decides how long to wait."""
+
+    def __init__(self, root: Path, *, watch: bool = False, progress: Progress = _silent) -> None:
+        """`watch` suits a server: it makes the sync before each answer nearly free."""
         self.root = checked_root(root)
-        self._database = Database(local_folder(self.root) / "index.db")
-        self._database.configure()
-        self._syncer = Syncer(self.root, self._database)
-
-    def sync(self) -> Work:
-        return self._syncer.sync(None, lambda done, steps: None)
-
-    def codemap(self) -> CodeMap:
-        self.sync()
-        return CodeMap(Reader(self._database.db), self._syncer.files)
-
-    def export_calls(self) -> Iterator[dict[str, Any]]:
-        return export.calls(self.codemap())
-
-    def export_map(self) -> Iterator[dict[str, Any]]:
-        return export.whole_map(self.codemap())
+        self._local = local_folder(self.root)
+        self._progress = progress
+        self._store = NoteStore(own_folder(self.root, "notes"), self._local / "notes.cache")
+        self._freshness = Freshness(self.root, self._local, self._store, watch)
+        self._keywords = Keywords()
+        self._open: dict[str, str] = {}
+        self._lock = RLock()
+        self._viewer: Viewer | None = None
 
     def close(self) -> None:
-        self._database.db.close()
+        with self._lock:
+            self._close_viewer()
+        self._freshness.close()
+
+    def _close_viewer(self) -> None:
+        if self._viewer:
+            self._viewer.database.db.close()
+        self._viewer = None
+
+    def sync(self) -> Work:
+        return self._freshness.sync(self._progress)
+
+    def _look(self, question: Callable[..., T], *arguments: Any) -> T:
+        with self._lock:
+            if self._viewer and self._viewer.database.was_replaced:
+                self._close_viewer()
+            if self._viewer is None:
+                self._viewer = Viewer(self.root, Database(self._local / "index.db"), self._store)
+                self._viewer.database.configure()
+            with self._viewer.view(self._open) as view:
+                return question(view, *arguments)
+
+    def _read(self, question: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return self._look(question, *arguments)
+        except BROKEN:
+            with self._lock:
+                self._close_viewer()
+            self._freshness.discard()
+            self.sync()
+            return self._look(question, *arguments)
+
+    def _ask(self, question: Callable[..., T], *arguments: Any) -> T:
+        self.sync()
+        return self._read(question, *arguments)
+
+    # The code
+
+    def sync_report(self, form: Form = TEXT) -> Answer:
+        return self._read(overview.synced, form, self.sync().parsed, self._freshness.unnamed)
+
+    def overview(self, path: str = "", form: Form = TEXT) -> Answer:
+        return self._ask(overview.overview, form, path)
+
+    def search(self, query: str, form: Form = TEXT) -> Answer:
+        return self._ask(cards.searched, form, query)
+
+    def describe(self, symbol: str, form: Form = TEXT) -> Answer:
+        return self._ask(cards.described, form, symbol)
+
+    def who_uses(self, symbol: str, form: Form = TEXT, within: str = "") -> Answer:
+        return self._ask(impact.who_uses, form, symbol, within)
+
+    def impact(self, symbol: str, form: Form = TEXT, within: str = "") -> Answer:
+        return self._ask(impact.of_symbol, form, symbol, within)
+
+    def impact_of_diff(self, ref: str = "HEAD", form: Form = TEXT, within: str = "") -> Answer:
+        return self._ask(impact.of_diff, form, ref, within)
+
+    def activity(self, since: str = "", form: Form = TEXT) -> Answer:
+        return self._ask(activity.activity, form, since)
+
+    def drift(self, form: Form = TEXT) -> Answer:
+        return self._ask(drift.drift, form)
+
+    def export_calls(self, emit: Callable[[Iterator[Row]], T] = list) -> T:  # type: ignore[assignment]
+        return self._ask(lambda view: emit(export.calls(view.codemap)))
+
+    def export_map(self, emit: Callable[[Iterator[Row]], T] = list) -> T:  # type: ignore[assignment]
+        return self._ask(lambda view: emit(export.whole_map(view.codemap)))
+
+    # Notes
+
+    def recall(self, query: str = "", at: Sequence[str] = (), form: Form = TEXT) -> Answer:
+        return self._ask(notes.recalled, form, self._keywords, query, at)
+
+    def notes(self, states: Sequence[str] = (), retired_too: bool = False, form: Form = TEXT) -> Answer:
+        return self._ask(notes.listed, form, states, retired_too)
+
+    def note(self, note: str, form: Form = TEXT) -> Answer:
+        return self._ask(notes.shown, form, note)
+
+    def history(self, note: str, form: Form = TEXT) -> Answer:
+        return self._ask(notes.history, form, note)
+
+    def remember(self, text: str, at: Sequence[str] = (), form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.remember, text, at)
+
+    def confirm(self, note: str, form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.confirm, note)
+
+    def revise(self, note: str, text: str, form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.revise, note, text)
+
+    def move(self, note: str, at: Sequence[str], form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.move, note, at)
+
+    def retire(self, note: str, form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.retire, note)
+
+    def restore(self, note: str, version: str, form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.restore, note, version)
+
+    def import_notes(self, data: bytes, form: Form = TEXT) -> Answer:
+        done = self._ask(lambda view: transfer.import_rows(Upkeep(view, self._store), data))
+        self._reread(done.ids)
+        return self._read(notes.imported, form, done)
+
+    def export_notes(self) -> list[Row]:
+        return self._ask(lambda view: list(transfer.export_rows(view.memory.shelf)))
+
+    def _write(self, form: Form, action: Callable[..., Written], *arguments: Any) -> Answer:
+        done = self._ask(lambda view: action(Upkeep(view, self._store), *arguments))
+        self._reread([done.note])
+        return self._read(notes.written, form, done)
+
+    def _reread(self, ids: Sequence[str]) -> None:
+        with self._freshness.notes_lock:
+            self._store.refresh(ids)
+
+    # Editors
+
+    def set_open_text(self, path: str, text: str | None) -> None:
+        """An editor's text for a file, with "\\n" line ends; None when the file is closed."""
+        others = {key: value for key, value in self._open.items() if key != path}
+        self._open = others if text is None else others | {path: text}
+
+    @property
+    def revision(self) -> object:
+        return self._freshness.revision
+
+    @property
+    def is_watching(self) -> bool:
+        return bool(self._freshness.watcher and self._freshness.watcher.is_working)
+
+    def has_news(self) -> bool:
+        """Whether the watcher has seen something that a sync should look at."""
+        return bool(self._freshness.watcher and self._freshness.watcher.has_news())
+
+    def hover(self, path: str, line: int, col: int) -> editor.Hover | None:
+        return self._read(editor.hover, path, line, col)
+
+    def lenses(self, path: str) -> list[editor.Lens]:
+        return self._read(editor.lenses, path)
+
+    def warnings(self, path: str) -> list[editor.Warning]:
+        return self._read(editor.warnings, path)
+
+    def impact_places(self, symbol: str) -> list[editor.Labelled]:
+        return self._read(editor.impact_places, symbol)
+
+    def text_of(self, path: str) -> str:
+        def text(view: View) -> str:
+            code = view.sources.code(path)
+            return code.text if code else ""
+
+        return self._read(text)

@@ -11,6 +11,7 @@ from codemoor.core.store.records import FileRow, Use, unpack_sites, unpack_uses
 
 T = TypeVar("T")
 _MOST_KEPT = 300_000  # uses
+_RECENT = 32
 
 
 class Unsaved(NamedTuple):
@@ -36,13 +37,17 @@ class CodeMap:
         reader: Reader,
         files: Mapping[str, FileRow],
         unsaved: Mapping[str, Unsaved] | None = None,
+        removed: Iterable[Symbol] = (),
     ) -> None:
+        """`removed` are symbols of an earlier state that can still be asked for by id."""
         self.reader = reader
         self.files = files
         self.unsaved = unsaved or {}
-        self._by_id = {s.id: s for file in self.unsaved.values() for s in file.symbols}
+        self._by_id = {symbol.id: symbol for symbol in removed}
+        self._by_id |= {s.id: s for file in self.unsaved.values() for s in file.symbols}
         self._uses: dict[int, list[Use]] = {}
         self._kept_uses = 0
+        self._of_files: dict[Hashable, Any] = {}
         self._kept: dict[Hashable, Any] = {}
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -78,7 +83,9 @@ class CodeMap:
         """In source order, starting with the file itself."""
         if path in self.unsaved:
             return self.unsaved[path].symbols
-        return self.reader.symbols_in(self.files[path].id) if path in self.files else []
+        if path not in self.files:
+            return []
+        return self._recent(("symbols", path), lambda: self.reader.symbols_in(self.files[path].id))
 
     def named(self, name: str) -> list[Symbol]:
         """In any case."""
@@ -89,7 +96,18 @@ class CodeMap:
     def sites_in(self, path: str) -> list[Site]:
         if path in self.unsaved:
             return self.unsaved[path].sites
-        return unpack_sites(self.reader.sites(self.files[path].id)) if path in self.files else []
+        if path not in self.files:
+            return []
+        file = self.files[path].id
+        return self._recent(("sites", path), lambda: unpack_sites(self.reader.sites(file)))
+
+    def _recent(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Kept for the few files that someone is working in."""
+        found = self._of_files.pop(key) if key in self._of_files else compute()
+        self._of_files[key] = found
+        if len(self._of_files) > _RECENT:
+            del self._of_files[next(iter(self._of_files))]
+        return found  # type: ignore[no-any-return]
 
     def load_uses(self, targets: Iterable[int]) -> Mapping[int, list[Use]]:
         """Read those of many targets at once. The result holds them, among others."""

@@ -40,6 +40,7 @@ class Syncer:
         self.files: dict[str, FileRow] = {}
         self.paths = PathSet(())
         self.unnamed: list[str] = []  # files whose names SQLite cannot hold
+        self.revision = 0
         self._data_version: int | None = None
 
     def sync(self, hints: Collection[str] | None, progress: Progress) -> Work:
@@ -59,6 +60,7 @@ class Syncer:
             update = Update(self.root, limit, self.database, self.files, self.paths, progress)
             update.apply(found.changed, found.removed)
         self.files, self.paths = update.files, update.paths
+        self.revision += 1
         return Work(update.parsed, update.resolved)
 
     def _with_others_changes(self, hints: Collection[str] | None) -> Collection[str] | None:
@@ -69,6 +71,7 @@ class Syncer:
         before = self.files
         self.files = writer.known_files(self.database.db) if self.database.is_current else {}
         self._data_version = version
+        self.revision += 1
         if self.files.keys() != before.keys():
             self.paths = PathSet(self.files)
             return None

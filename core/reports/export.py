@@ -20,7 +20,7 @@ KINDS = [
     "decorate",
     "render",
     "override",
-    "construct",
+    "construct", "call",
 ]
 _STATUSES = ("resolved", "possible", "possible", "external", "unknown")
 
@@ -46,7 +46,7 @@ def _site(path: str, site: Site) -> Row:
 def calls(codemap: CodeMap) -> Iterator[Row]:
     for path in sorted(codemap.files):
         for site, targets in _settled(codemap, path):
-            if site.kind == f.CALL:
+            if site.kind in f.CALLS:
                 places = [{"path": target.path, "line": target.line} for target in targets]
                 yield _site(path, site) | {"targets": places}
 
@@ -72,7 +72,7 @@ def whole_map(codemap: CodeMap) -> Iterator[Row]:
             }
         users = {symbol.id: symbol.address for symbol in symbols}
         for site, targets in _settled(codemap, path):
-            if targets or site.kind == f.CALL:
+            if targets or site.kind in f.CALLS:
                 yield {"type": "use", "kind": KINDS[site.kind], **_site(path, site)} | {
                     "user": users[site.user],
                     "targets": [target.address for target in targets],

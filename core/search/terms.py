@@ -48,6 +48,9 @@ _COMMON = frozenset(
         "with",
     ]
 )
+_ASKING = frozenset(
+    "a about are can did do does how i our should that we what when where which who why you".split()
+)
 
 
 class _Split(dict[bytes, tuple[str, ...]]):
@@ -80,3 +83,12 @@ def name_terms(name: str) -> str:
     """Its parts, and the whole of it as one word."""
     parts = split(name)
     return " ".join(sorted({*parts, "".join(parts)}))
+
+
+def query_terms(query: str) -> list[str]:
+    """The words of a question that tell things apart, and each identifier as one word."""
+    words: dict[str, None] = {}
+    for written in re.findall(r"\w+", query[:2000])[:64]:
+        parts = split(written)
+        words |= dict.fromkeys(filter(None, (*parts, "".join(parts))))
+    return [word for word in words if word not in _COMMON and word not in _ASKING] or list(words)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # Other people's code and Codemoor's own files, even where nothing ignores them.
-_NEVER = ("node_modules", "site-packages", "__pycache__", ".codemoor", ".git")
+NEVER = ("node_modules", "site-packages", "__pycache__", ".codemoor", ".git")
 
 
 def list_files(root: Path, exclude: Sequence[str], wanted: Callable[[str], object]) -> list[str]:
@@ -21,7 +21,7 @@ def list_files(root: Path, exclude: Sequence[str], wanted: Callable[[str], objec
         paths = [prefix + name for prefix, names in _walk(root, "", []) for name in names]
     paths = list(filter(wanted, paths))
     joined = "/" + "\0/".join(paths)
-    for name in _NEVER:
+    for name in NEVER:
         if f"/{name}/" in joined:
             paths = [path for path in paths if f"/{name}/" not in f"/{path}"]
     if exclude:
@@ -70,7 +70,7 @@ def _spec(patterns: Sequence[str]) -> "GitIgnoreSpec":
 
 def _walk(
     root: Path, prefix: str, rules: list[tuple[int, "GitIgnoreSpec"]]
-) -> Iterator[tuple[str, list[str]]]:
+) -> Iterator[tuple[str, Iterator[str]]]:
     """Each folder that no .gitignore excludes, with its files."""
     try:
         entries = {entry.name: entry for entry in os.scandir(f"{root}/{prefix}")}
@@ -85,7 +85,7 @@ def _walk(
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
     folders = {name for name, entry in entries.items() if entry.is_dir(follow_symlinks=False)}
-    yield prefix, [name for name in entries if name not in folders and not ignored(prefix + name)]
-    for name in sorted(folders.difference(_NEVER)):
+    yield prefix, (name for name in entries if name not in folders and not ignored(prefix + name))
+    for name in sorted(folders.difference(NEVER)):
         if not ignored(f"{prefix}{name}/"):
             yield from _walk(root, f"{prefix}{name}/", rules)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _TEST = re.compile(
     r"(?:^|/)(?:tests|__tests__|__mocks__|spec|e2e|testdata|[\w-]+[_.-]tests|Tests)/"
@@ -14,6 +14,7 @@ _TEST = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 

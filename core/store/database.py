@@ -3,16 +3,16 @@
 import os
 import sys
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from zlib import crc32
 
 import apsw
 
 # Errors after which the file is of no use. Being busy is not among them.
-BROKEN = (apsw.CorruptError, apsw.NotADBError)
+BROKEN = (apsw.CorruptError, apsw.NotADBError, zlib.error)
 _WAIT_MS = 60 * 60 * 1000
 _MAKERS = ("frameworks", "graph", "indexing", "languages", "search", "source", "store")
 
@@ -21,13 +21,13 @@ _MAKERS = ("frameworks", "graph", "indexing", "languages", "search", "source", "
 def index_version() -> int:
     """Made from the code that fills the index, so that no change to it can be forgotten."""
     core = Path(__file__).parent.parent
-    number = crc32((core / "redaction.py").read_bytes(), sys.hexversion >> 16)
+    number = zlib.crc32((core / "redaction.py").read_bytes(), sys.hexversion >> 16)
     for maker in _MAKERS:
         for folder, inner, names in os.walk(core / maker):
             inner[:] = sorted(name for name in inner if name != "__pycache__")
             for name in sorted(names):
                 with open(os.path.join(folder, name), "rb") as file:
-                    number = crc32(file.read(), number)
+                    number = zlib.crc32(file.read(), number)
     return number >> 1 or 1
 
 
@@ -46,15 +46,12 @@ class Database:
         self._identity = _identity(path)
         if self._identity is None:
             self.discard()
-        self.db = self._connect()
-
-    def _connect(self) -> apsw.Connection:
-        db = apsw.Connection(str(self.path))
-        self._identity = _identity(self.path)
-        db.set_busy_timeout(_WAIT_MS)
-        return db
+            self._identity = _identity(path)
+        self.db = apsw.Connection(str(path))
+        self.db.set_busy_timeout(_WAIT_MS)
 
     def configure(self) -> None:
+        """The first read of the file, and so the first place where it can turn out broken."""
         self.db.execute(
             "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000;"
             "PRAGMA cache_size = -32000; PRAGMA trusted_schema = OFF"
@@ -118,5 +115,26 @@ class Database:
             if not str(name).startswith("sqlite_"):
                 quoted = str(name).replace('"', '""')
                 self.db.execute(f'DROP TABLE "{quoted}"')
-        self.db.execute(Path(__file__).with_name("schema.sql").read_text("utf-8"))
+        self.db.execute(_schema())
         self.db.pragma("user_version", index_version())
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Holds one snapshot, whatever is written meanwhile."""
+        self.db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK")
+
+
+def _schema() -> str:
+    return Path(__file__).with_name("schema.sql").read_text("utf-8")
+
+
+def empty_index() -> apsw.Connection:
+    """What readers see until the first sync has finished."""
+    db = apsw.Connection(":memory:")
+    db.execute(_schema())
+    return db

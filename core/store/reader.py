@@ -83,6 +83,19 @@ class Reader:
     def findings(self) -> Iterator[tuple[int, str, str]]:
         return self._rows("SELECT * FROM findings ORDER BY file, rowid")
 
+    def links(self, files: Collection[int]) -> Iterator[tuple[int, int, int]]:
+        """For each symbol that one of the files uses in another: that file, its id and its file."""
+        sql = f"""
+            SELECT file, target, place >> {PLACE_BITS} AS home
+            FROM uses CROSS JOIN symbols ON id = target
+            WHERE +file IN (SELECT value FROM json_each(?)) AND home != file
+        """
+        return self._rows(sql, _listed(files))
+
+    def using_files(self, targets: Collection[int]) -> dict[int, int]:
+        sql = "SELECT target, count(*) FROM uses WHERE target IN (SELECT value FROM json_each(?))"
+        return dict(self._rows(sql + " GROUP BY target", _listed(targets)))
+
     def matching(self, query: str, most: int) -> list[tuple[Symbol, float]]:
         """The best for an FTS5 query, with scores that are higher for better ones."""
         sql = (

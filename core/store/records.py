@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Final, NamedTuple
 
 from codemoor.core.graph.outline import EMPTY, Outline
-from codemoor.core.graph.sites import ANY_COUNT, Site
+from codemoor.core.graph.sites import ANY_COUNT, Site, bases_id
+from codemoor.core.languages.facts import OVERRIDE
 
 PLACE_BITS: Final = 20
 _COL_LIMIT: Final = (1 << 20) - 1
@@ -78,6 +79,8 @@ def pack_uses(sites: Iterable[Site]) -> dict[int, bytes]:
     for line, col, kind, status, _, user, targets, arguments in sites:
         packed = line << 32 | min(col, _COL_LIMIT) << 12 | arguments << 7 | kind << 3 | status
         for target in targets:
+            if kind == OVERRIDE:
+                by_target.setdefault(bases_id(user), []).extend((target, packed))
             if target in by_target:
                 by_target[target] += (user, packed)
             else:

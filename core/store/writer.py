@@ -12,6 +12,7 @@ from codemoor.core.store.records import (
     Extracted,
     FileRow,
     Resolved,
+    pack_uses,
     unpack_outline,
     unpack_sites,
 )
@@ -70,7 +71,7 @@ def remove_extracted(db: apsw.Connection, file: int, provides: Iterable[str]) ->
 
 def remove_resolved(db: apsw.Connection, file: int) -> None:
     sites = unpack_sites(db.execute("SELECT data FROM sites WHERE file = ?", (file,)).get)
-    targets = {(target, file) for site in sites for target in site.targets}
+    targets = [(target, file) for target in pack_uses(sites)]
     db.executemany("DELETE FROM uses WHERE target = ? AND file = ?", targets)
     for table in ("sites", "dependencies", "findings"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))

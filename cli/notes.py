@@ -1,0 +1,98 @@
+"""The commands that look after notes."""
+
+from typing import BinaryIO
+
+import click
+
+from codemoor.cli.session import print_rows, reporting, workspace
+from codemoor.core.notes.state import WORST_FIRST
+from codemoor.core.reports.page import Answer, Form
+
+_ID = click.argument("note", metavar="ID")
+
+
+@click.group()
+def notes() -> None:
+    """List and look after notes."""
+
+
+@notes.command("list")
+@click.option("--state", "states", multiple=True, type=click.Choice(WORST_FIRST), help="Only in this state.")
+@click.option("--all", "retired_too", is_flag=True, help="Retired notes too.")
+@reporting
+def list_notes(states: tuple[str, ...], retired_too: bool, form: Form) -> Answer:
+    """List the notes, those that need attention first."""
+    return workspace().notes(states, retired_too, form)
+
+
+@notes.command()
+@_ID
+@reporting
+def show(note: str, form: Form) -> Answer:
+    """Show one note."""
+    return workspace().note(note, form)
+
+
+@notes.command()
+@_ID
+@reporting
+def history(note: str, form: Form) -> Answer:
+    """List a note's versions."""
+    return workspace().history(note, form)
+
+
+@notes.command()
+@_ID
+@reporting
+def confirm(note: str, form: Form) -> Answer:
+    """Say that a note is true of the code as it is now."""
+    return workspace().confirm(note, form)
+
+
+@notes.command()
+@_ID
+@click.argument("text")
+@reporting
+def revise(note: str, text: str, form: Form) -> Answer:
+    """Give a note a new text that is true of the code as it is now."""
+    return workspace().revise(note, text, form)
+
+
+@notes.command()
+@_ID
+@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
+@reporting
+def move(note: str, targets: tuple[str, ...], form: Form) -> Answer:
+    """Anchor a note to other symbols, files or folders."""
+    return workspace().move(note, targets, form)
+
+
+@notes.command()
+@_ID
+@reporting
+def retire(note: str, form: Form) -> Answer:
+    """Take a note out of use. Its history stays."""
+    return workspace().retire(note, form)
+
+
+@notes.command()
+@_ID
+@click.argument("version")
+@reporting
+def restore(note: str, version: str, form: Form) -> Answer:
+    """Bring back an earlier version, as a new one."""
+    return workspace().restore(note, version, form)
+
+
+@notes.command("import")
+@click.argument("file", type=click.File("rb"))
+@reporting
+def import_notes(file: BinaryIO, form: Form) -> Answer:
+    """Add notes from JSON Lines, such as {"text": "...", "at": ["path:Name"]}."""
+    return workspace().import_notes(file.read(), form)
+
+
+@notes.command("export")
+def export_notes() -> None:
+    """Print every version of every note as JSON Lines."""
+    print_rows(workspace().export_notes())

@@ -1,0 +1,109 @@
+"""A file's code as notes see it: its definitions, and their fingerprints."""
+
+import logging
+from functools import cached_property
+
+from codemoor.core.errors import Skipped
+from codemoor.core.languages import facts as f
+from codemoor.core.languages.facts import Definition
+from codemoor.core.languages.reading import Analysed, analyse, text_of
+from codemoor.core.languages.registry import language_for
+from codemoor.core.notes.fingerprint import Fingerprint, fingerprint, text_fingerprint
+from codemoor.core.source.files import digest
+
+log = logging.getLogger(__name__)
+
+
+def bare(key: str) -> str:
+    """Without the number that tells definitions of one name apart."""
+    name, mark, number = key.rpartition("#")
+    return name if mark and number.isdecimal() else key
+
+
+class Code:
+    """One text of one file. It is parsed when first asked about."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.digest = b""  # of the bytes that it was last read from
+        self.text = text
+        self._prints: dict[str, Fingerprint] = {}
+
+    @classmethod
+    def from_bytes(cls, path: str, data: bytes) -> "Code":
+        code = cls(path, text_of(language_for(path), data))
+        code.digest = digest(data)
+        return code
+
+    @cached_property
+    def analysed(self) -> Analysed | None:
+        """None for a file in no known language, or one that is skipped."""
+        language = language_for(self.path)
+        try:
+            return language and analyse(language, self.path, self.text)
+        except Skipped:
+            return None
+        except Exception:
+            log.debug("analysing %s failed", self.path, exc_info=True)
+            return None
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        """By key, without the file itself."""
+        every = self.analysed.facts.definitions[1:] if self.analysed else ()
+        return {d.key: d for d in every if d.kind not in f.HIDDEN_KINDS}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        found: dict[str, list[Definition]] = {}
+        for definition in self.definitions.values():
+            found.setdefault(bare(definition.key), []).append(definition)
+        return found
+
+    def namesakes(self, key: str) -> list[Definition]:
+        """Overloads, accessors and other definitions that share the qualified name."""
+        return self._by_name.get(bare(key), [])
+
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.analysed and self.analysed.facts.problem)
+
+    def source_of(self, definition: Definition) -> bytes:
+        assert self.analysed is not None
+        return self.analysed.parsed.source[slice(*definition.span)]
+
+    def fingerprint(self, key: str) -> Fingerprint:
+        """Of a definition, or of the file for the key ""."""
+        if key not in self._prints:
+            self._prints[key] = self._fingerprint(key)
+        return self._prints[key]
+
+    def _is_document(self, analysed: Analysed) -> bool:
+        """Whether its code is only part of what it says."""
+        code_of, source = analysed.language.code_of, analysed.parsed.source
+        return bool(code_of and code_of(self.path, source) != source)
+
+    def _fingerprint(self, key: str) -> Fingerprint:
+        if self.analysed is None or (not key and self._is_document(self.analysed)):
+            return text_fingerprint(self.text)
+        language, parsed, facts = self.analysed
+        own = self.definitions[key] if key else facts.definitions[0]
+        start, end = own.span
+        members = self.definitions.values() if own.kind not in f.FUNCTION_KINDS else ()
+        bodies = [
+            (d.body_start, d.span[1])
+            for d in members
+            if d.kind in _HAVE_BODIES and d is not own and d.body_start and start <= d.span[0] < end
+        ]
+        return fingerprint(
+            parsed.root,
+            parsed.source,
+            language.tokens,
+            own.span,
+            name=own.name if key else "",
+            body_start=own.body_start,
+            member_bodies=bodies,
+        )
+
+
+_HAVE_BODIES = f.FUNCTION_KINDS | {"property"}

@@ -1,0 +1,122 @@
+"""The notes as they stand against today's code."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from codemoor.core.errors import Refusal
+from codemoor.core.notes import state as s
+from codemoor.core.notes.format import Version
+from codemoor.core.notes.sources import Sources
+from codemoor.core.notes.state import Mooring
+from codemoor.core.notes.store import Note
+from codemoor.core.notes.trust import trust
+
+
+class Checked(NamedTuple):
+    note: Note
+    moorings: tuple[Mooring, ...]
+
+    @property
+    def id(self) -> str:
+        return self.note.id
+
+    @property
+    def current(self) -> Version:
+        return self.note.current
+
+    @property
+    def is_active(self) -> bool:
+        return self.current.status == "active"
+
+    @property
+    def state(self) -> str:
+        """The worst of its anchors'."""
+        states = {mooring.state for mooring in self.moorings}
+        return next((state for state in s.WORST_FIRST if state in states), s.UNANCHORED)
+
+    @property
+    def trust(self) -> float:
+        return trust(self.state, self.is_active)
+
+
+class Shelf:
+    """One state of the notes folder, by file. It outlives changes to the code."""
+
+    def __init__(self, notes: Mapping[str, Note], problems: Mapping[str, Mapping[str, str]]) -> None:
+        self.notes = notes
+        self.problems = problems
+
+    @cached_property
+    def active(self) -> list[Note]:
+        """Newest first."""
+        found = [note for note in self.notes.values() if note.current.status == "active"]
+        return sorted(found, key=lambda note: (note.current.created, note.id), reverse=True)
+
+    @cached_property
+    def by_path(self) -> dict[str, dict[str, list[Note]]]:
+        """Active ones, by the path and the name that they were written on."""
+        found: dict[str, dict[str, list[Note]]] = {}
+        for note in self.active:
+            for path, key in {anchor.place for anchor in note.current.anchors}:
+                found.setdefault(path, {}).setdefault(_name(key), []).append(note)
+        return found
+
+    @cached_property
+    def resting_on(self) -> dict[str, list[Note]]:
+        """Active ones, by the addresses that their code uses."""
+        found: dict[str, list[Note]] = {}
+        for note in self.active:
+            for address in {at for anchor in note.current.anchors for at, _ in anchor.rests_on}:
+                found.setdefault(address, []).append(note)
+        return found
+
+
+def _name(key: str) -> str:
+    return key.rstrip("0123456789").removesuffix("#") if "#" in key else key
+
+
+class Memory:
+    """Made for one answer, as files that are not indexed can change unseen."""
+
+    def __init__(self, shelf: Shelf, sources: Sources) -> None:
+        self.shelf = shelf
+        self._sources = sources
+        self._checked: dict[str, Checked] = {}
+
+    def check(self, note: Note) -> Checked:
+        if note.id not in self._checked:
+            moorings = [s.moor(self._sources, anchor) for anchor in note.current.anchors]
+            self._checked[note.id] = Checked(note, tuple(moorings))
+        return self._checked[note.id]
+
+    def check_all(self, notes: Iterable[Note]) -> list[Checked]:
+        """File by file, so that each is parsed once."""
+        notes = list(notes)
+        for note in sorted(notes, key=lambda note: [anchor.at for anchor in note.current.anchors]):
+            self.check(note)
+        return [self._checked[note.id] for note in notes]
+
+    def get(self, written: str) -> Checked:
+        """By its id, or the start of it."""
+        wanted, notes = written.strip().lower(), self.shelf.notes
+        ids = [written] if written in notes else [i for i in notes if wanted and i.startswith(wanted)]
+        if len(ids) == 1:
+            return self.check(notes[ids[0]])
+        if ids:
+            raise Refusal(f"{written} starts several notes' ids: {', '.join(sorted(ids)[:10])}")
+        for name, cause in self.shelf.problems.get(wanted, {}).items():
+            raise Refusal(f"note {wanted} cannot be read: in {name}, {cause}")
+        raise Refusal(f"there is no note {written!r}; `notes list` and `recall` show the ids")
+
+    def in_file(self, path: str) -> list[tuple[Checked, Mooring]]:
+        written = self.shelf.by_path.get(path, {})
+        return self._moored({note.id: note for notes in written.values() for note in notes}.values(), path)
+
+    def on(self, path: str, key: str) -> list[tuple[Checked, Mooring]]:
+        """The active notes on one symbol, or with the key "" on the file itself."""
+        notes = self.shelf.by_path.get(path, {}).get(_name(key), ())
+        return [pair for pair in self._moored(notes, path) if pair[1].key == key]
+
+    def _moored(self, notes: Iterable[Note], path: str) -> list[tuple[Checked, Mooring]]:
+        return [(one, m) for one in map(self.check, notes) for m in one.moorings if m.path == path]

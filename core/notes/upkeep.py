@@ -1,0 +1,150 @@
+"""Writing notes. Every change is a new version."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from codemoor.core.errors import Refusal
+from codemoor.core.notes import state as s
+from codemoor.core.notes.anchors import anchor_at, anchor_on
+from codemoor.core.notes.format import Anchor, Version, would_look_merged
+from codemoor.core.notes.memory import Checked
+from codemoor.core.notes.store import NoteStore, random_name
+from codemoor.core.redaction import REDACTED, redact
+from codemoor.core.source.git import commit_of, git_text
+from codemoor.core.view import View
+
+LONGEST_TEXT = 4000
+MOST_ANCHORS = 20
+
+
+class Written(NamedTuple):
+    note: str
+    action: str  # what happened, in the past tense
+    remarks: tuple[str, ...] = ()
+
+
+class Upkeep:
+    def __init__(self, view: View, store: NoteStore) -> None:
+        self.view = view
+        self.store = store
+        self._remarks: list[str] = []
+
+    def remember(self, text: str, at: Sequence[str]) -> Written:
+        text, anchors = self.checked_text(text), self.anchors(at)
+        addresses = {anchor.at for anchor in anchors}
+        for note in self.view.memory.shelf.active:
+            if note.current.text == text:
+                same = self.view.memory.check(note)
+                if {mooring.address for mooring in same.moorings} == addresses:
+                    if same.state in (s.STALE, s.SUSPECT):
+                        return self._follow(same, "confirm", "Confirmed", anchors=anchors)
+                    return self._written(note.id, "Already known as")
+        version = self.first_version(text, anchors)
+        self.store.add(version)
+        return self._written(version.note, "Remembered")
+
+    def confirm(self, note: str) -> Written:
+        checked = self._active(note)
+        return self._follow(checked, "confirm", "Confirmed", anchors=self._renewed(checked, True))
+
+    def revise(self, note: str, text: str) -> Written:
+        checked, text = self._active(note), self.checked_text(text)
+        return self._follow(checked, "revise", "Revised", text=text, anchors=self._renewed(checked, False))
+
+    def move(self, note: str, at: Sequence[str]) -> Written:
+        checked, anchors = self._active(note), self.anchors(at)
+        if self._remarks or not anchors:
+            raise Refusal("\n".join(self._remarks) or "say where the note should go")
+        return self._follow(checked, "move", "Moved", anchors=anchors)
+
+    def retire(self, note: str) -> Written:
+        checked = self.view.memory.get(note)
+        if not checked.is_active and len(checked.note.heads) == 1:
+            return self._written(checked.id, "Already retired:")
+        return self._follow(checked, "retire", "Retired", status="retired")
+
+    def restore(self, note: str, version: str) -> Written:
+        checked = self.view.memory.get(note)
+        old = version_named(checked, version)
+        kept = {"text": old.text, "anchors": old.anchors, "commit": old.commit}
+        return self._follow(checked, "restore", "Restored", status="active", **kept)
+
+    def checked_text(self, text: str) -> str:
+        text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+        if not text:
+            raise Refusal("a note needs some text")
+        if len(text) > LONGEST_TEXT:
+            raise Refusal(f"a note can have {LONGEST_TEXT:,} characters, and this has {len(text):,}")
+        if would_look_merged(text):
+            raise Refusal("a note cannot hold merge markers at the start of its lines")
+        clean = redact(text)
+        if clean.count(REDACTED) > text.count(REDACTED):
+            self._remarks.append(f"What looked like a secret was replaced by {REDACTED}.")
+        return clean
+
+    def anchors(self, at: Sequence[str]) -> tuple[Anchor, ...]:
+        if len(at) > MOST_ANCHORS:
+            raise Refusal(f"a note can have {MOST_ANCHORS} anchors, and this has {len(at)}")
+        made = [anchor_on(self.view, written) for written in at if written.strip()]
+        self._remarks += [problem for _, problem in made if problem]
+        return tuple({anchor.at: anchor for anchor, _ in made}.values())
+
+    def first_version(self, text: str, anchors: tuple[Anchor, ...]) -> Version:
+        version = Version(random_name(8), f"1-{random_name(4)}", text, anchors, action="remember")
+        return version._replace(**self._signed)
+
+    @cached_property
+    def _signed(self) -> dict[str, Any]:
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        root = self.view.root
+        author = git_text(root, "config", "user.name")
+        return {"created": now, "author": author, "commit": commit_of(root, "HEAD")}
+
+    def _active(self, note: str) -> Checked:
+        checked = self.view.memory.get(note)
+        if not checked.is_active:
+            raise Refusal(f"note {checked.id} is {checked.current.status}; restore a version of it first")
+        return checked
+
+    def _renewed(self, checked: Checked, strict: bool) -> tuple[Anchor, ...]:
+        """Each anchor as its code is now. One that cannot be found stays as it is."""
+        anchors = []
+        for mooring in checked.moorings:
+            anchor, problem = mooring.anchor, ""
+            code = self.view.sources.code(mooring.path) if mooring.state != s.UNANCHORED else None
+            if mooring.state == s.UNVERIFIED:
+                anchor, problem = anchor_on(self.view, anchor.at)
+            elif code and (not mooring.key or mooring.key in code.definitions):
+                anchor = anchor_at(self.view, mooring.path, mooring.key)
+            elif mooring.state != s.UNANCHORED:
+                problem = f"{mooring.reason}."
+            if problem and strict:
+                raise Refusal(f"note {checked.id} cannot be confirmed: {problem}\nMove it or retire it.")
+            self._remarks += [problem] * bool(problem)
+            anchors.append(anchor)
+        return tuple(anchors)
+
+    def _follow(self, checked: Checked, action: str, done: str, **changes: Any) -> Written:
+        note = checked.note
+        for name, cause in self.view.memory.shelf.problems.get(note.id, {}).items():
+            raise Refusal(f"mend or delete {note.id}/{name} first, as {cause}")
+        name = f"{note.versions[-1].number + 1}-{random_name(4)}"
+        parents = tuple([head.name for head in note.heads])
+        version = note.current._replace(name=name, parents=parents, action=action, **self._signed)
+        self.store.add(version._replace(**changes))
+        return self._written(note.id, done)
+
+    def _written(self, note: str, action: str) -> Written:
+        return Written(note, action, tuple(self._remarks))
+
+
+def version_named(checked: Checked, written: str) -> Version:
+    """By its number, or by its file's name where a fork has two of one number."""
+    versions = checked.note.versions
+    found = [v for v in versions if written.removeprefix("v") in (v.name, str(v.number))]
+    if len(found) != 1:
+        names = ", ".join(version.name for version in found or versions)
+        raise Refusal(f"name one of the versions of note {checked.id}: {names}")
+    return found[0]

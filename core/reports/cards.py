@@ -1,0 +1,162 @@
+"""One symbol as a card, and the cards that a search finds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from codemoor.core.answers.drift import tables
+from codemoor.core.answers.impact import Uses, uses_of
+from codemoor.core.answers.lookup import find
+from codemoor.core.errors import Refusal
+from codemoor.core.graph.sites import OPEN, POSSIBLE, RESOLVED, UNKNOWN
+from codemoor.core.languages import facts as f
+from codemoor.core.languages.registry import language_named
+from codemoor.core.notes.memory import Checked
+from codemoor.core.reports.notes import add_notes, distinct, note_data, note_text
+from codemoor.core.reports.page import Answer, Form, Page, count, shortened
+from codemoor.core.reports.places import add_places, place_data
+from codemoor.core.search.ranking import search
+from codemoor.core.source.paths import upward
+from codemoor.core.store.reader import Symbol
+from codemoor.core.view import View
+
+_DEFAULT_FOUND = 10
+_IMPLICIT = ("__", "[Symbol.")
+
+
+def heading(symbol: Symbol) -> str:
+    first, last = symbol.first_line, symbol.last_line
+    lines = f"line {first}" if first == last else f"lines {first}-{last}"
+    return f"{symbol.address} ({symbol.kind}, {lines})"
+
+
+def symbol_data(symbol: Symbol) -> dict[str, Any]:
+    place = {"symbol": symbol.address, "path": symbol.path, "line": symbol.line, "kind": symbol.kind}
+    lines = {"first_line": symbol.first_line, "last_line": symbol.last_line}
+    return place | lines | {"signature": symbol.signature, "summary": symbol.doc}
+
+
+def notes_on(view: View, symbols: Sequence[Symbol]) -> list[Checked]:
+    return distinct(one for symbol in symbols for one, _ in view.memory.on(symbol.path, symbol.key))
+
+
+def notes_around(view: View, symbol: Symbol) -> list[Checked]:
+    """On its class, its file and its folders; or, of a class or file, on what it holds."""
+    memory, key = view.memory, symbol.key
+    inner = symbol.kind == "file" or symbol.kind in f.CLASS_KINDS
+    keys = [key.rsplit(".", up)[0] for up in range(1, key.count(".") + 1)] + [""] * bool(key)
+    found = [one for outer in keys for one, _ in memory.on(symbol.path, outer)]
+    for folder in list(upward(symbol.path))[1:-1]:
+        found += [one for one, _ in memory.on(folder + "/", "")]
+    for one, mooring in memory.in_file(symbol.path) if inner else ():
+        found += [one] * (mooring.key != key and mooring.key.startswith(key and key + "."))
+    return distinct(found)
+
+
+def add_caveats(page: Page, symbols: Sequence[Symbol], found: int) -> None:
+    """What a count of uses cannot tell."""
+    symbol = symbols[0]
+    if symbols[1:] and symbol.kind in f.FUNCTION_KINDS:
+        page.add(f"  With {count(len(symbols) - 1, 'overload')}; add #1, #2, … to the name to ask about one.")
+    if not language_named(symbol.language).resolves_calls:
+        page.add("  Calls are not resolved in this language, so its uses are not known. Search the text.")
+    elif symbol.name.startswith(_IMPLICIT) and symbol.name != "__init__" and symbol.kind == "method":
+        page.add("  The language itself may call it, as for an operator. Such calls are not listed.")
+    elif not found:
+        page.add("  No use by name. A framework, reflection or outside code may still reach it.")
+
+
+def _members(view: View, symbol: Symbol) -> list[Symbol]:
+    if symbol.kind in f.FUNCTION_KINDS:
+        return []
+    hidden = f.LOCAL | f.SIGNATURE
+    inner = view.codemap.symbols_in(symbol.path)[1:]
+    return [s for s in inner if s.owner == symbol.key and not (s.flags & hidden and "#" in s.key)]
+
+
+def _callees(view: View, symbol: Symbol) -> tuple[list[Symbol], int]:
+    """What it surely uses, calls first, and how many of its calls are not proven."""
+    codemap = view.codemap
+    own = {
+        s.id
+        for s in codemap.symbols_in(symbol.path)
+        if s.id == symbol.id or (s.flags & f.LOCAL and s.key.startswith(symbol.key + "."))
+    }
+    sites = sorted(site for site in codemap.sites_in(symbol.path) if site.user in own)
+    sure = [site for site in sites if site.status == RESOLVED and site.kind != f.CONSTRUCT]
+    ordered = sorted(sure, key=lambda site: site.kind not in f.CALLS)
+    used = codemap.symbols([one for site in ordered for one in site.targets if one not in own])
+    unproven = {site[:2] for site in sites if site.kind in f.CALLS and site.status in (POSSIBLE, OPEN, UNKNOWN)}
+    return [one for one in used.values() if not one.flags & f.IMPLIED], len(unproven)
+
+
+def _tables(view: View, symbol: Symbol) -> tuple[dict[str, Any] | None, list[str]]:
+    """The table that it defines, and those that it writes."""
+    known = tables(view.codemap)
+    writes = [one.data for one in view.codemap.findings if one.path == symbol.path and one.kind == "write"]
+    written = {known[w["table"]].data["name"] for w in writes if w["user"] == symbol.key and w["table"] in known}
+    return known[symbol.id].data if symbol.id in known else None, sorted(written)
+
+
+def described(view: View, form: Form, written: str) -> Answer:
+    symbols = find(view.root, view.codemap, written)
+    symbol, uses = symbols[0], uses_of(view.codemap, symbols)
+    callees, unproven = _callees(view, symbol)
+    members, (table, writes) = _members(view, symbol), _tables(view, symbol)
+    if form.json:
+        return symbol_data(symbol) | {
+            "notes": list(map(note_data, notes_on(view, symbols))),
+            "members": list(map(symbol_data, members[: form.limit])),
+            "callers": place_data(view.codemap, uses.resolved, form),
+            "possible_callers": len(uses.possible),
+            "callees": list(map(symbol_data, callees[: form.limit])),
+            "unproven_calls": unproven,
+            "tables": writes,
+            "table": table,
+        }
+    page = Page(form, 5000)
+    page.add(heading(symbol), *[f"  {text}" for text in (symbol.signature, symbol.doc) if text])
+    if symbol.kind == "file" and (problem := view.codemap.files[symbol.path].problem):
+        page.add(f"  It has a {problem}.")
+    page.rows((f"  also {one.key}, line {one.line}: {one.signature}" for one in symbols[1:]), len(symbols) - 1, "", 0.2)
+    add_notes(page, "Notes", notes_on(view, symbols), False)
+    add_notes(page, "Notes nearby", notes_around(view, symbol), True, 0.25)
+    if table:
+        columns = [f"{column['key']} {column['type']}".strip() for column in table["columns"]]
+        page.section(shortened(f"Table {table['name']}: {table.get('skipped') or ', '.join(columns)}", 1200))
+    if writes:
+        page.section(f"Writes: {', '.join(writes)}")
+    if members:
+        page.section(f"Members ({len(members)}):")
+        public_first = sorted(members, key=lambda s: s.name.startswith("_") or s.kind in f.VALUE_KINDS)
+        rows = (f"  {s.line}: {shortened(s.signature or s.name, 110)}" for s in public_first)
+        page.rows(rows, len(members), "--json lists all", 0.55)
+    _add_users(page, view, symbols, uses)
+    if callees or unproven:
+        page.section(f"Uses ({len(callees)}" + (f", and {count(unproven, 'unproven call')}):" if unproven else "):"))
+        page.rows((f"  {one.address}" for one in callees), len(callees), "--json lists all", 0.6)
+    return page.text()
+
+
+def _add_users(page: Page, view: View, symbols: Sequence[Symbol], uses: Uses) -> None:
+    page.section(f"Used by ({len(uses.resolved):,} resolved, {len(uses.possible):,} possible):")
+    add_places(page, view.codemap, uses.resolved or uses.possible, "`who_uses` lists them", 0.4)
+    add_caveats(page, symbols, len(uses.resolved) + len(uses.possible))
+
+
+def searched(view: View, form: Form, query: str) -> Answer:
+    if not query.strip():
+        raise Refusal("give a name or some words to search for")
+    symbols = search(view.codemap, query, form.limit or _DEFAULT_FOUND)
+    if form.json:
+        rows = [symbol_data(s) | {"notes": list(map(note_data, notes_on(view, [s])))} for s in symbols]
+        return {"results": rows}
+
+    def card(symbol: Symbol) -> str:
+        details = [f"  {shortened(text, 200)}" for text in (symbol.signature, symbol.doc) if text]
+        notes = [note_text(one, False, 200) for one in notes_on(view, [symbol])]
+        more = [f"  … {len(notes) - 3} more notes"] * (len(notes) > 3)
+        return "\n".join((heading(symbol), *details, *notes[:3], *more))
+
+    page = Page(form)
+    page.rows(map(card, symbols), len(symbols), "ask more narrowly")
+    return page.text() or "No symbol matches those words."

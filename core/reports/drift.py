@@ -1,0 +1,29 @@
+"""The answer to "does the code write columns that the schema lacks"."""
+
+from codemoor.core.answers.drift import check_drift
+from codemoor.core.reports.page import Answer, Form, Page, count
+from codemoor.core.view import View
+
+
+def drift(view: View, form: Form) -> Answer:
+    findings, checked, skipped, tables = check_drift(view.codemap)
+    if form.json:
+        return {
+            "findings": [finding._asdict() for finding in findings[: form.limit]],
+            "checked": checked,
+            "skipped": len(skipped),
+            "skipped_writes": [write._asdict() for write in skipped[: form.limit]],
+        }
+    if not tables:
+        return "No Drizzle table was found, so no write was checked. Other schemas are not read."
+    page = Page(form)
+    page.add(
+        f"{count(len(findings), 'finding') if findings else 'No drift'} in {count(checked, 'checked write')}"
+        f" to {count(tables, 'table')}; {len(skipped):,} skipped."
+    )
+    rows = (f"  {d.path}:{d.line}: {d.message} (schema: {d.schema_path}:{d.schema_line})" for d in findings)
+    page.rows(rows, len(findings), "--json lists all", 0.8)
+    if skipped:
+        page.section("Skipped, as they cannot be read in full:")
+        page.rows((f"  {w.path}:{w.line}: {w.reason}" for w in skipped), len(skipped), "--json lists all", 0.4)
+    return page.text()

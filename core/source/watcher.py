@@ -1,0 +1,178 @@
+"""Tells a server which files may have changed, so that it need not look at them all."""
+
+import contextlib
+import os
+import secrets
+import sys
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path
+from threading import Lock, Thread
+from typing import NamedTuple
+
+from watchfiles._rust_notify import RustNotify
+
+from codemoor.core.source.git import git_text
+from codemoor.core.source.listing import NEVER, list_folders
+from codemoor.core.source.paths import PathSet
+
+_NOTES = ".codemoor/notes"
+_RULES = {".gitignore", ".gitmodules", "config.toml", "exclude", "index"}
+_PATIENCE = 1.0  # seconds to wait for the marker
+_MOST_EVENTS = 2000  # with more, the system may have dropped some
+# inotify needs a watch for each folder. A recursive one would spend them on node_modules.
+_BY_FOLDER = sys.platform == "linux"
+
+
+class Hints(NamedTuple):
+    """None means that any may have changed."""
+
+    files: set[str] | None
+    notes: set[str] | None  # their ids
+
+
+EVERYTHING = Hints(None, None)
+
+
+class Watcher:
+    """Whenever it is not sure, or could not start, it says that everything may have changed."""
+
+    def __init__(self, root: Path, local: Path, wanted: Callable[[str], object]) -> None:
+        self._root = root
+        self._wanted = wanted
+        self._markers = local / "markers"
+        self._lock = Lock()
+        self._streams: list[RustNotify] = []
+        self._folders: Collection[str] = ()
+        self._events: set[str] = set()
+        self._checked: PathSet | None = None
+        self._starting: Thread | None = None
+        self._missed = True
+        self._rests_until = 0.0
+
+    @property
+    def is_working(self) -> bool:
+        return bool(self._streams)
+
+    def has_news(self) -> bool:
+        """Without waiting for writes that have only just happened."""
+        with self._lock:
+            for stream in self._streams:
+                self._drain(stream, 1)
+            return bool(self._streams and self._missed) or any(map(self._matters, self._events))
+
+    def hints(self, indexed: PathSet) -> Hints:
+        """All since the last call, up to this moment."""
+        with self._lock:
+            if self._streams and not self._pass_marker():
+                self._stop()
+            events, self._events = self._events, set()
+            if _BY_FOLDER and self._streams and self._lacks_folder(events, indexed):
+                self._stop()
+            if not self._streams:
+                self._start(indexed)
+                return EVERYTHING
+            missed, self._missed = self._missed, False
+            if missed or len(events) > _MOST_EVENTS:
+                return EVERYTHING
+            return self._sorted(events, indexed)
+
+    def forget(self) -> None:
+        """The last hints were not acted on."""
+        self._missed = True
+
+    def close(self) -> None:
+        if self._starting:
+            self._starting.join()
+        with self._lock:
+            self._stop()
+
+    def _matters(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        if path.startswith(_NOTES) or name in _RULES or self._wanted(path):
+            return True
+        return name not in NEVER and (path in self._folders or os.path.isdir(self._root / path))
+
+    def _lacks_folder(self, events: set[str], indexed: PathSet) -> bool:
+        if indexed is not self._checked:
+            # Git can be told to track a file in a folder that it ignores.
+            self._checked = indexed
+            if not indexed.folders.issubset(self._folders):
+                return True
+        return any(
+            path in self._folders or path == _NOTES or os.path.isdir(self._root / path)
+            for path in events
+            if not path.startswith(_NOTES + "/") and path.rpartition("/")[2] not in NEVER
+        )
+
+    def _sorted(self, events: set[str], indexed: PathSet) -> Hints:
+        notes = {path.split("/")[2] for path in events if path.startswith(_NOTES + "/")}
+        rest = {path for path in events if not path.startswith(_NOTES + "/")}
+        others = rest - indexed.files
+        unknown = any(self._matters(path) or path in indexed.folders for path in others)
+        return Hints(None if unknown else rest - others, None if _NOTES in rest else notes)
+
+    def _pass_marker(self) -> bool:
+        """Events come in order, so after that of a new file all earlier writes are known."""
+        marker = self._markers / secrets.token_hex(6)
+        try:
+            marker.touch()
+            marker.unlink()
+        except OSError:
+            return False
+        deadline = time.monotonic() + _PATIENCE
+        for stream in self._streams:
+            step = 0
+            while str(marker) not in self._drain(stream, step):
+                step = 1
+                if time.monotonic() > deadline:
+                    self._rests_until = time.monotonic() + 300
+                    return False
+        return True
+
+    def _drain(self, stream: RustNotify, step_ms: int) -> set[str]:
+        try:
+            changes = stream.watch(0, step_ms, 1, None)
+        except (RuntimeError, OSError):
+            self._missed = True
+            return set()
+        paths = {path for _, path in changes} if isinstance(changes, set) else set()
+        for path in paths:
+            relative = path.removeprefix(f"{self._root}{os.sep}").replace(os.sep, "/")
+            own = relative.startswith(".codemoor/local/") or path.startswith(str(self._markers))
+            if not own and "node_modules/" not in relative:
+                self._events.add(relative)
+        return paths
+
+    def _stop(self) -> None:
+        for stream in self._streams:
+            stream.close()
+        self._streams = []
+
+    def _start(self, indexed: PathSet) -> None:
+        if time.monotonic() >= self._rests_until and not (self._starting and self._starting.is_alive()):
+            self._starting = Thread(target=self._open, args=(indexed,), daemon=True)
+            self._starting.start()
+
+    def _open(self, indexed: PathSet) -> None:
+        root, markers = self._root, str(self._markers)
+        with contextlib.suppress(OSError, RuntimeError):
+            self._rests_until = time.monotonic() + 30  # unless it works
+            self._markers.mkdir(exist_ok=True)
+            folders: set[str] = set()
+            if _BY_FOLDER:
+                folders = {*list_folders(root), *indexed.folders}
+                git = git_text(root, "rev-parse", "--absolute-git-dir")
+                extra = [".codemoor", *([git, f"{git}/info"] if git else [])]
+                watched = [str(root / f) for f in (*folders, *extra) if (root / f).is_dir()]
+                streams = [RustNotify([*watched, markers], False, False, 0, False, True)]
+                notes = [str(root / _NOTES)] if (root / _NOTES).is_dir() else []
+                streams.append(RustNotify([*notes, markers], False, False, 0, True, True))
+                # A folder that was made meanwhile has neither a watch nor an event.
+                late = set(list_folders(root)) - folders
+                late |= {_NOTES} if not notes and (root / _NOTES).is_dir() else set()
+            else:
+                streams, late = [RustNotify([str(root), markers], False, False, 0, True, True)], set()
+            with self._lock:
+                self._streams, self._folders, self._events = streams, folders, late
+                self._missed, self._rests_until, self._checked = True, 0.0, None

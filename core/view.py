@@ -1,0 +1,20 @@
+"""The code and the notes at one moment. Every answer is made from one view."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+
+from codemoor.core.answers.codemap import CodeMap
+from codemoor.core.notes.memory import Memory
+from codemoor.core.notes.sources import Sources
+from codemoor.core.source.paths import PathSet
+
+
+class View(NamedTuple):
+    root: Path
+    db: apsw.Connection
+    paths: PathSet
+    codemap: CodeMap
+    sources: Sources
+    memory: Memory

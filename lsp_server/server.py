@@ -1,0 +1,188 @@
+"""The language server's requests. It sits beside the language's own, so it only adds to it."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+
+from codemoor.core.errors import Refusal
+from codemoor.core.reports.page import Answer, inert
+from codemoor.core.workspace import Workspace
+from codemoor.lsp_server.documents import Document
+from codemoor.lsp_server.session import Open, Session
+
+SHOW_IMPACT = "codemoor.showImpact"
+CONFIRM = "codemoor.confirmNote"
+RETIRE = "codemoor.retireNote"
+_FIXES = {
+    "stale-note": (("Still true", CONFIRM), ("Retire", RETIRE)),
+    "suspect-note": (("Still true", CONFIRM), ("Retire", RETIRE)),
+    "orphaned-note": (("Retire", RETIRE),),
+}
+
+
+def _follow_the_editor(server: LanguageServer, session: Session) -> None:
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        options = params.initialization_options
+        session.lists_places = isinstance(options, dict) and bool(options.get("listsPlaces"))
+        if session.pulls_diagnostics:
+            offer = types.DiagnosticOptions(True, False, "codemoor")
+            server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, offer)(pull_diagnostics)
+
+    async def pull_diagnostics(params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
+        opened = await session.settled(params.text_document.uri)
+        found = await asyncio.to_thread(session.diagnostics, opened) if opened else []
+        return types.RelatedFullDocumentDiagnosticReport(found)
+
+    @server.feature(types.INITIALIZED)
+    def initialized(params: types.InitializedParams) -> None:
+        session.update_folders()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        session.update_folders()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        session.open(params.text_document)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        session.change(params)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(params: types.DidSaveTextDocumentParams) -> None:
+        session.refresh()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        session.close(params.text_document.uri)
+
+
+def _answer_requests(server: LanguageServer, session: Session) -> None:
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def hover(params: types.HoverParams) -> types.Hover | None:
+        if (opened := await session.settled(params.text_document.uri)) is None:
+            return None
+        document, folder, path = opened
+        found = await asyncio.to_thread(folder.workspace.hover, path, *document.place(params.position))
+        if found is None:
+            return None
+        wanted = server.client_capabilities.text_document
+        formats = (wanted and wanted.hover and wanted.hover.content_format) or [types.MarkupKind.Markdown]
+        if types.MarkupKind.Markdown in formats:
+            content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+        else:
+            content = types.MarkupContent(types.MarkupKind.PlainText, found.plain)
+        return types.Hover(content, document.range(found.spot))
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    async def lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
+        if (opened := await session.settled(params.text_document.uri)) is None:
+            return []
+        document, folder, path = opened
+        return [
+            types.CodeLens(document.range(spot), types.Command(title, SHOW_IMPACT, arguments=[document.uri, symbol]))
+            for spot, title, symbol in await asyncio.to_thread(folder.workspace.lenses, path)
+        ]
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+    async def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
+        uri, asked = params.text_document.uri, params.range
+        opened = await session.settled(uri)
+        if opened is None or types.CodeActionKind.QuickFix not in (params.context.only or ["quickfix"]):
+            return []
+        found = await asyncio.to_thread(session.diagnostics, opened)
+        here = [one for one in found if one.data and asked.start.line <= one.range.start.line <= asked.end.line]
+        actions = []
+        for diagnostic in here:
+            note = diagnostic.data["note"]  # type: ignore[index]
+            for title, command in _FIXES[str(diagnostic.code)]:
+                # With several notes on one line, each fix says which it is for.
+                title += f": {diagnostic.message.partition(': ')[2][:50]}" * (len(here) > 1)
+                run = types.Command(title, command, arguments=[uri, note])
+                actions.append(types.CodeAction(title, types.CodeActionKind.QuickFix, [diagnostic], command=run))
+        return actions
+
+
+def _run_commands(server: LanguageServer, session: Session) -> None:
+    async def run(uri: str, work: Callable[[Open], Any]) -> Any:
+        if (opened := await session.settled(uri)) is None:
+            raise JsonRpcInvalidParams(f"{uri} is not open in a repository")
+        try:
+            return await asyncio.to_thread(work, opened)
+        except Refusal as refusal:
+            session.show(types.MessageType.Error, inert(str(refusal)))
+            return None
+
+    @server.command(SHOW_IMPACT)
+    async def show_impact(uri: str, symbol: str) -> Any:
+        """Locations, each with a label."""
+
+        def places(opened: Open) -> list[dict[str, Any]]:
+            read: dict[str, Document] = {}
+            found = opened.folder.workspace.impact_places(symbol)
+            located = [(session.location(opened.folder, spot, read), label) for spot, label in found]
+            return [{"uri": at.uri, "range": at.range, "label": label} for at, label in located]
+
+        rows = await run(uri, places)
+        # A client with a plugin shows the result itself. Others would drop it.
+        if rows is not None and not session.lists_places:
+            lines = [f"{row['label']}, {row['uri'].rpartition('/')[2]}:{row['range'].start.line + 1}" for row in rows]
+            more = [f"… {len(lines) - 20} more"] * (len(lines) > 20)
+            session.show(types.MessageType.Info, "\n".join(lines[:20] + more) or "no uses found")
+        return rows
+
+    async def upkeep(uri: str, action: Callable[[Workspace], Answer]) -> None:
+        await run(uri, lambda opened: action(opened.folder.workspace))
+        session.refresh()
+
+    @server.command(CONFIRM)
+    async def confirm(uri: str, note: str) -> None:
+        await upkeep(uri, lambda workspace: workspace.confirm(note))
+
+    @server.command(RETIRE)
+    async def retire(uri: str, note: str) -> None:
+        await upkeep(uri, lambda workspace: workspace.retire(note))
+
+
+def serve(root: Path | None) -> None:
+    server = LanguageServer("codemoor", version("codemoor"))
+    session = Session(server, root)
+    for register in (_follow_the_editor, _answer_requests, _run_commands):
+        register(server, session)
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(params: None) -> None:
+        session.is_shut_down = True
+
+    # A sync may be under way on another thread. SQLite rolls it back, and nobody waits for it.
+    @server.feature(types.EXIT)
+    def leave(params: None) -> None:
+        os._exit(0 if session.is_shut_down else 1)
+
+    requests, replies = _Requests(os.dup(0)), os.fdopen(os.dup(1), "wb")
+    # Nothing else, in this process or a child, may touch the protocol's streams.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(sys.stderr.fileno(), 1)
+    server.start_io(requests, replies)  # type: ignore[arg-type]
+    os._exit(1)
+
+
+class _Requests:
+    """The editor's stream. Its end is the end of the process, whatever else is running."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._stream = os.fdopen(descriptor, "rb")
+        self.read = self._stream.read
+
+    def readline(self) -> bytes:
+        return self._stream.readline() or os._exit(0)
