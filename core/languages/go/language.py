@@ -1,5 +1,6 @@
 """Go, as the rest of Codemoor sees it."""
 
+import re
 from pathlib import Path
 
 from codemoor.core.languages.go.definitions import GoWalker
@@ -14,6 +15,8 @@ _BUILT_INS = frozenset(
     recover""".split()  # noqa: SIM905
 ).union(BASIC)
 _LIBRARIES = frozenset({"cmp", "iter", "maps", "slices", "sync", "sync/atomic", "unique", "weak"})
+# A function of a package outside the standard library, which the prelude cannot describe.
+_UNLISTED_FUNCTION = re.compile(r"[^/]*\.[^()]*/[^/.()]+(?:\.v\d+)?\.\w+")
 
 
 def _library_slot(name: str) -> str | None:
@@ -36,6 +39,7 @@ LANGUAGE = Language(
     string_class="string",
     closed_outside=True,
     embeds=True,
+    may_be_generic=lambda name: _UNLISTED_FUNCTION.fullmatch(name) is not None,
     call_slot=CALLED,
     forward_slot=UNDERLYING,
     explicit_receiver=True,
