@@ -27,6 +27,7 @@ from codemoor.core.graph.values import (
     Variable,
     is_plain,
     options_of,
+    parts_of,
     substitute,
     union,
     variables_in,
@@ -52,6 +53,7 @@ class Arguments:
         self.positional: Sequence[Expr] = call[2]
         self.keywords: Sequence[tuple[str, Expr]] = call[3]
         self.receiver: Expr = None
+        self.target: Expr = call[4] if len(call) > 4 else None
 
     @property
     def spreads(self) -> bool:
@@ -142,6 +144,8 @@ class Calls:
         return self.evaluator.member(value, slot, context.file) if slot else None
 
     def _returned(self, callee: Named, arguments: Arguments) -> Value:
+        if callee.gives:
+            return callee.gives(map(arguments.value, arguments.positional))
         choice = self.evaluator.overloads.choose(functions_of(callee), arguments)
         results = [self._result_of(symbol, callee, arguments) for symbol in choice.symbols]
         if len(results) == 1 and callee.proven:
@@ -190,9 +194,17 @@ class Calls:
 
     def _infer(self, function: Symbol, arguments: Arguments, bindings: dict[str, Value]) -> None:
         parameters = self.evaluator.parameters_of(function)
-        for (_, expected, _), given in arguments.paired(parameters) or ():
+        language = function.file.language
+        for (_, expected, flags), given in arguments.paired(parameters) or ():
             if any(name not in bindings for name in variables_in(expected)):
-                self.unify(expected, arguments.value(given), bindings)
+                value = arguments.value(given)
+                if flags & f.REST and language.inherits_overloads and isinstance(value, Instance):
+                    # An array stands for the values themselves.
+                    value = value.args[0] if value.cls.slot == language.tuple_class else value
+                self.unify(expected, value, bindings)
+        result, variables = self.evaluator.generic_type_of(function)
+        if arguments.target and not variables <= bindings.keys():
+            self.unify(result, arguments.value(arguments.target), bindings)
 
     def unify(self, pattern: Value, given: Value, bindings: dict[str, Value]) -> None:
         """Bind the pattern's unbound variables to the matching parts of the given value."""
@@ -234,8 +246,19 @@ class Calls:
             instance = self.evaluator.as_instance(given, pattern.cls.file.language)
             view = instance and self.evaluator.classes.viewed_as(instance, pattern.cls)
             pairs = zip(pattern.args, view.args, strict=False) if view else ()
+            if instance and not view and pattern.cls.kind == "interface":
+                pairs = self._methods_alike(pattern, instance)
         for inner_pattern, inner_given in pairs:
             self.unify(inner_pattern, inner_given, bindings)
+
+    def _methods_alike(self, interface: Instance, given: Instance) -> list[tuple[Value, Value]]:
+        """The results of the methods through which a class fits an interface of the prelude."""
+        file = interface.cls.file
+        if file.path or not file.language.structural_interfaces:
+            return []
+        held = self.evaluator.held
+        members = self.project.all_members(interface.cls)
+        return [(held(interface, m.slot, file), held(given, m.slot, file)) for m in members]
 
     def _result_for(self, offered: Function, wanted: Function, bindings: Bindings) -> Value:
         """What a callback gives back. A generic one takes its types from what it is passed."""
@@ -283,11 +306,16 @@ class Calls:
         name = callee.name + "()"
         if callee.doubt != PLAIN:
             return Outside(name, YIELDS)
+        if arguments.call[0] == x.CALL and arguments.context.file.language.hands_back(callee.name):
+            return Outside(name, YIELDS)
         given = [*arguments.positional, *[value for _, value in arguments.keywords]]
         plain = all(map(is_plain, arguments.type_arguments())) and (
             arguments.context.file.language.closed_outside
             or all(is_plain(arguments.value(value)) for value in given)
         )
+        if plain and arguments.context.file.language.may_be_generic(callee.name):
+            parts = [part for value in given for part in parts_of(arguments.value(value))]
+            plain = all(part is None or is_plain(part) for part in parts)
         if plain:
             return Outside(name)
         return Outside(name, HOLDS if arguments.call[0] == x.NEW else YIELDS)
@@ -347,7 +375,10 @@ class Calls:
         if language.single_method_interfaces and instance.cls.kind == "interface":
             ancestors = self.evaluator.classes.lineage(instance.cls).order
             members = [self.project.all_members(a) for a in ancestors if isinstance(a, Symbol)]
-            slot = next((s.slot for own in members for s in own if s.flags & f.ABSTRACT), "")
+            method = next((s for own in members for s in own if s.flags & f.ABSTRACT), None)
+            named = method and self.evaluator.classes.member(instance, method.slot, False)
+            if method and isinstance(named, Named):
+                return Named((method,), named.bindings, instance)
         found = self.evaluator.classes.member(instance, slot, False) if slot else None
         return found if isinstance(found, Named) else None
 

@@ -18,6 +18,7 @@ from codemoor.core.graph.values import (
     Value,
     Variable,
     is_plain,
+    options_of,
     substitute,
     variables_in,
 )
@@ -97,10 +98,11 @@ class Classes:
             prelude = self.project.prelude(language)
             built_in = [prelude.symbol(key) for key in prelude.outline.provides.get(name, ())]
             for extension in (*built_in, *self.project.provided(name)):
-                target = self.evaluator.type_of(extension)
-                if isinstance(target, Instance) and target.cls is cls:
-                    names = [arg.name if isinstance(arg, Variable) else "" for arg in target.args]
-                    parts.append(Part(extension, tuple(names)))
+                for target in options_of(self.evaluator.type_of(extension)):
+                    if isinstance(target, Instance) and _are_twins(target.cls, cls):
+                        names = [a.name if isinstance(a, Variable) else "" for a in target.args]
+                        parts.append(Part(extension, tuple(names)))
+                        break
         return parts
 
     def lineage(self, cls: Symbol) -> Lineage:
@@ -217,7 +219,10 @@ class Classes:
                 given = self.bindings(instance)
                 inherited = {name: substitute(value, given) for name, value in inherited.items()}
             receiver = Static(instance) if static else instance
-            return Named(found.symbols, inherited, receiver, found.proven)
+            named = Named(found.symbols, inherited, receiver, found.proven)
+            if cls.file.language.has_impls and not skip:
+                return self.evaluator.impls.applicable(named, instance, static)
+            return named
         if isinstance(found, Outside) and found.doubt == PLAIN and instance.args:
             return Outside(found.name, YIELDS)
         return found
@@ -241,7 +246,8 @@ class Classes:
             if not symbols:
                 proven = not any(gap.kind == "class" for gap in gaps)
             if found[0].kind in f.FUNCTION_KINDS and _inherits_overloads(language, slot):
-                symbols += found
+                hides = self.evaluator.overloads.hides
+                symbols += [s for s in found if not any(hides(cls, own, s) for own in symbols)]
                 continue
             symbols[:0] = found
             if not found[0].flags & f.IMPLIED:
@@ -293,6 +299,43 @@ class Classes:
                     bindings.update(_bind(variables, args) | bindings)
         return inherent or conforming
 
+    def in_heirs(self, owner: Value, slot: str, language: Language) -> list[Named]:
+        """The project's members that may run in place of one that outside code declares."""
+        base = owner.cls.published if isinstance(owner, Instance) else ""
+        base = owner.name if isinstance(owner, Outside) and "()" not in owner.name else base
+        heirs = base and self.project.cached(("heirs", language, base), self._heirs, language, base)
+        members = [self.member(Instance(heir), slot, False) for heir in heirs or ()]
+        own = [m.symbols for m in members if isinstance(m, Named) and m.symbols[0].file.path]
+        return [Named(symbols, proven=False) for symbols in dict.fromkeys(own)]
+
+    def _heirs(self, language: Language, base: str) -> list[Symbol]:
+        heirs = dict.fromkeys(self.project.provided(o.heir_name(language.name, base)))
+        queue = list(heirs)
+        for heir in queue:
+            for further in self.project.provided(o.heir_name(language.name, heir.published)):
+                queue += [further] * (further not in heirs)
+                heirs[further] = None
+        return queue
+
+    def inherited_result(self, method: Symbol) -> Value:
+        """The nearest declared result among the methods that this one overrides."""
+        cls = self.project.defined(method.file, method.owner) if method.kind == "method" else None
+        if cls is None or cls.kind not in f.CLASS_KINDS:
+            return None
+        lineage = self.lineage(cls)
+        for ancestor in lineage.order[1:]:
+            if isinstance(ancestor, Gap):
+                continue
+            bindings: dict[str, Value] = {}
+            args = lineage.args.get(ancestor, ())
+            same = self.declared(ancestor, method.slot, False, args, bindings)
+            if same and same[0].flags & (f.TYPED | f.PRIVATE) == f.TYPED:
+                result = substitute(self.evaluator.type_of(same[0]), bindings)
+                # Type arguments that nobody gave say less than the method's own body does.
+                is_empty = isinstance(result, Instance) and result.args and not any(result.args)
+                return None if is_empty else result
+        return None
+
     def overridden(self, cls: Symbol, method: Symbol) -> list[Symbol]:
         """The nearest members of the project's ancestors that have this one's name."""
         found: list[Symbol] = []
@@ -312,6 +355,12 @@ class Classes:
 def receiver_bindings(named: Named) -> Bindings:
     receiver = named.receiver.of if isinstance(named.receiver, Static) else named.receiver
     return {**(named.bindings or {}), SELF: receiver}
+
+
+def _are_twins(one: Symbol, other: Symbol) -> bool:
+    """Whether they are the same, or declared side by side for different build conditions."""
+    beside = one.file is other.file and (one.owner, one.slot) == (other.owner, other.slot)
+    return one is other or (beside and one.file.language.has_impls)
 
 
 def _bind(variables: Sequence[str], args: Sequence[Value]) -> dict[str, Value]:

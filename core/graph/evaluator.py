@@ -1,13 +1,15 @@
 """The type evaluator: expressions of any language -> values."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Final, TypeAlias
 
-from codemoor.core.graph import narrowing
+from codemoor.core.graph import heirs, narrowing
 from codemoor.core.graph import outline as o
 from codemoor.core.graph import values as v
 from codemoor.core.graph.calls import Arguments, Calls, Parameter
 from codemoor.core.graph.classes import Classes, receiver_bindings
+from codemoor.core.graph.impls import Impls
 from codemoor.core.graph.names import Names
 from codemoor.core.graph.overloads import Overloads
 from codemoor.core.graph.project import Project
@@ -43,6 +45,7 @@ class Evaluator:
         self.classes = Classes(self)
         self.calls = Calls(self)
         self.overloads = Overloads(self)
+        self.impls = Impls(self)
         handlers = {
             getattr(x, name[4:].upper()): getattr(self, name)
             for name in dir(self)
@@ -65,6 +68,10 @@ class Evaluator:
 
     def value(self, expr: Expr, context: Context) -> Value:
         found = self.denote(expr, context)
+        if isinstance(found, Named) and found.symbols[0].flags >> f.BUILDS_SHIFT:
+            twins = tuple(context.file.built_with(found.symbols)) or found.symbols
+            groups = [twins] if twins[0].kind in f.FUNCTION_KINDS else [(s,) for s in twins]
+            return union([self.force(replace(found, symbols=group)) for group in groups])
         return self.force(found) if isinstance(found, (Named, v.Union)) else found
 
     def denote_in(self, file: File, expr: Expr) -> Value:
@@ -86,6 +93,8 @@ class Evaluator:
         if first.kind in f.FUNCTION_KINDS:
             return found
         if first.kind in f.TYPE_KINDS:
+            if first.published and symbols[-1].published == first.published:
+                symbols = symbols[:1]  # the openings of one class, of which there may be hundreds
             value = union([v.Static(self._instance(symbol, (), found)) for symbol in symbols])
         elif len(symbols) == 1 or first.flags & f.TYPED or first.kind == "property":
             value = self._type_through(first, found)
@@ -95,8 +104,26 @@ class Evaluator:
         return value if found.proven else union([value, None])
 
     def _type_through(self, symbol: Symbol, named: Named) -> Value:
+        if named.gives:
+            return named.gives(())
         value, variables = self.generic_type_of(symbol)
-        return v.substitute(value, receiver_bindings(named)) if variables else value
+        value = v.substitute(value, receiver_bindings(named)) if variables else value
+        on_class = symbol.kind in ("field", "constant") and not symbol.flags & f.IMPLIED
+        if on_class and isinstance(value, Instance) and symbol.file.language.descriptor_slot:
+            return self._read(value, named.receiver) if named.receiver else value
+        return value
+
+    def _read(self, attribute: Instance, receiver: Value) -> Value:
+        """What a class's attribute gives, which may be a descriptor."""
+        getter = self.classes.member(attribute, attribute.cls.file.language.descriptor_slot, False)
+        if not isinstance(getter, Named):
+            return attribute
+        # Overloads tell access through the class by a first parameter that is null.
+        for symbol in getter.symbols:
+            takes_null = any(p[1] is v.NULL for p in self.parameters_of(symbol)[:1])
+            if not symbol.flags & f.SIGNATURE or takes_null == isinstance(receiver, v.Static):
+                return self._type_through(symbol, getter)
+        return None
 
     def as_type(self, found: Value, args: tuple[Value, ...]) -> Value:
         match found:
@@ -141,8 +168,19 @@ class Evaluator:
         """Its type, or its result's, and the type variables in that."""
         return self.project.cached(("type", symbol), self._type_of, symbol) or (None, _NO_VARIABLES)
 
+    def _stubbed(self, symbol: Symbol) -> Symbol:
+        """The same declaration in the stub file beside its own, if that declares its type."""
+        path = symbol.file.language.stub_path(symbol.file.path)
+        file = self.project.file(path) if path and self.project.exists(path) else None
+        stub = file and self.project.defined(file, symbol.key)
+        return stub if stub and stub.flags & (f.TYPED | f.SIGNATURE) == f.TYPED else symbol
+
     def _type_of(self, symbol: Symbol) -> tuple[Value, frozenset[str]]:
+        if not symbol.flags & f.TYPED:
+            symbol = self._stubbed(symbol)
         value = self.value_in(symbol.file, self.project.note(symbol, o.TYPE_ASPECT)[o.TYPE])
+        if symbol.file.language.inherits_results and not symbol.flags & f.TYPED:
+            value = self.classes.inherited_result(symbol) or value
         return value, frozenset(v.variables_in(value)) or _NO_VARIABLES
 
     def parameters_of(self, function: Symbol) -> Sequence[Parameter]:
@@ -177,7 +215,11 @@ class Evaluator:
             case v.Module():
                 return self.names.in_module(owner.path, slot, asker)
             case Outside():
-                return self.names.in_outside(owner, slot, language)
+                added = self.impls.on_outside(owner, slot, language) if language.has_impls else None
+                if added := added and self.impls.seen_from(asker, added, slot):
+                    return added
+                found = self.names.nearest(self.names.in_outside(owner, slot, language), asker)
+                return self._ruled(owner, slot, found, asker)
             case v.Static(of=Instance() as instance):
                 found = self.classes.member(instance, slot, True)
                 if not isinstance(found, Named):
@@ -190,18 +232,24 @@ class Evaluator:
             case v.Union():
                 return self._member_of_union(owner, slot, asker)
             case v.Super(of=Instance() as instance):
-                return self.classes.member(instance, slot, False, 1)
+                found = self.classes.member(instance, slot, False, 1)
             case v.Super(of=v.Static(of=Instance() as instance)):
                 return self.classes.member(instance, slot, True, 1)
             case v.Variable():
-                found = self.member(owner.bound, slot, asker)
+                bound = v.substitute(owner.bound, {owner.name: owner})
+                if bound is None and language.inherits_overloads:
+                    bound = self.builtin(language, language.root_class)
+                found = self.member(bound, slot, asker)
                 if isinstance(found, Named) and isinstance(found.receiver, Instance):
                     return Named(found.symbols, found.bindings, owner, found.proven)
                 return found
             case v.Intersection():
                 each = [self.member(part, slot, asker) for part in owner.parts]
                 known = (one for one in each if one and not isinstance(one, Outside))
-                return next(known, None if None in each else each[0])
+                found = next(known, None if None in each else each[0])
+                if language.has_impls and isinstance(found, Named) and found.receiver:
+                    return Named(found.symbols, found.bindings, owner, found.proven)
+                return found
             case v.Record() if slot in owner.fields:
                 return owner.fields[slot]
             case Named() if own := self.classes.declared(owner.symbols[0], slot, True):
@@ -211,7 +259,14 @@ class Evaluator:
             case _:
                 built_in = self.as_instance(owner, language)
                 return built_in and self.classes.member(built_in, slot, False)
-        rule = self.member_rules.get(language.name)
+        if language.has_impls:
+            found = self.impls.seen_from(asker, found, slot)
+        if language.asks_heirs and not isinstance(found, Named):
+            found = heirs.member(self, owner, slot, found)
+        return self._ruled(owner, slot, found, asker)
+
+    def _ruled(self, owner: Value, slot: str, found: Value, asker: File) -> Value:
+        rule = self.member_rules.get(asker.language.name)
         return rule(self, owner, slot, found) if rule else found
 
     def _member_of_instance(self, owner: Instance, slot: str, language: Language) -> Value:
@@ -264,7 +319,13 @@ class Evaluator:
         return symbol and self.names.denoted((symbol,))
 
     def _on_member(self, expr: E, context: Context) -> Value:
-        return self.member(self.value(expr[1], context), expr[2], context.file)
+        owner, language = self.value(expr[1], context), context.file.language
+        found = self.member(owner, expr[2], context.file)
+        if language.finds_heirs and isinstance(found, Outside):
+            # Through a class, as against an instance, no override is reached.
+            if expr[1][0] not in (x.GLOBAL, x.STATIC):
+                return union([found, *self.classes.in_heirs(owner, expr[2], language)])
+        return found
 
     def _on_import(self, expr: E, context: Context) -> Value:
         return self.names.imported(context.file, expr[1])
@@ -273,7 +334,8 @@ class Evaluator:
         return v.Module(expr[1])
 
     def _on_global(self, expr: E, context: Context) -> Value:
-        return self.names.published(context.file.language, expr[1])
+        found = self.names.published(context.file.language, expr[1])
+        return self.names.nearest(found, context.file)
 
     def _on_outside(self, expr: E, context: Context) -> Value:
         return Outside(expr[1])
@@ -362,7 +424,7 @@ class Evaluator:
         def item(of: Value) -> Value:
             if isinstance(of, v.Tuple) and expr[2] is not None:
                 return of.items[expr[2]] if -len(of.items) <= expr[2] < len(of.items) else None  # type: ignore[no-any-return]
-            return None if isinstance(of, v.Static) else self._held(of, expr[3], context)
+            return None if isinstance(of, v.Static) else self.held(of, expr[3], context.file)
 
         return union(map(item, v.options_of(self.value(expr[1], context))))
 
@@ -370,14 +432,14 @@ class Evaluator:
         def inner(of: Value) -> Value:
             wraps = isinstance(of, Instance) and self.classes.member(of, expr[2], False)
             if isinstance(wraps, Named) or (isinstance(of, Outside) and of.doubt != v.PLAIN):
-                return self._held(of, expr[2], context)
+                return self.held(of, expr[2], context.file)
             return of
 
         return union(map(inner, v.options_of(self.value(expr[1], context))))
 
-    def _held(self, holder: Value, slot: str, context: Context) -> Value:
+    def held(self, holder: Value, slot: str, asker: File) -> Value:
         """A member's value; of a method, what it returns."""
-        found = self.force(self.member(holder, slot, context.file))
+        found = self.force(self.member(holder, slot, asker))
         if isinstance(found, Named) and found.receiver and found.symbols[0].slot == slot:
             return self._type_through(found.symbols[0], found)
         return found
@@ -389,6 +451,11 @@ class Evaluator:
         return narrowing.exclude(self.classes, *self._each(expr[1:], context))
 
     def _on_assigned(self, expr: E, context: Context) -> Value:
+        if context.file.language.inherits_overloads:
+            named = self.denote(expr[2], context)
+            if isinstance(named, Named) and len(named.symbols) > 1:
+                return self.overloads.referred(named, self.value(expr[1], context))
+            return named
         declared, value = self._each(expr[1:], context)
         to_subclass = context.file.language.narrows_on_assignment
         return narrowing.assigned(self.classes, declared, value, to_subclass)

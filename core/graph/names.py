@@ -15,13 +15,14 @@ from codemoor.core.graph.values import (
     Outside,
     Static,
     Symbol,
+    Union,
     Value,
     union,
 )
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.language import Language
-from codemoor.core.source.paths import parent
+from codemoor.core.source.paths import is_test, parent, upward
 
 if TYPE_CHECKING:
     from codemoor.core.graph.evaluator import Evaluator
@@ -47,7 +48,8 @@ class Names:
         if holder.kind in f.CLASS_KINDS and not holder.flags & f.SEALED:
             inherited = self.evaluator.member(self.evaluator.classes.receiver(holder), slot, file)
             if isinstance(inherited, Named):
-                return inherited
+                if any(s.file is file or not s.flags & f.PRIVATE for s in inherited.symbols):
+                    return inherited
         if found := self._in_scope(file, scope, slot):
             return found
         if holder.flags & f.SEALED:
@@ -64,13 +66,32 @@ class Names:
 
     def through_stars(self, file: File, owner: str, slot: str) -> Value:
         """Outside code may offer any name, so only a real definition counts."""
-        if file.language.star_skips(slot):
-            return None
+        offered: list[Value] = []
         for star in self.project.members(file, owner, f.STAR):
-            found = self.evaluator.member(self.evaluator.force(self._target(star)), slot, file)
-            if found and not (isinstance(found, Outside) and found.name.endswith("." + slot)):
-                return found
-        return None
+            source = self.evaluator.force(self._target(star))
+            if not self._offers(source, slot, file.language):
+                continue
+            found = self.evaluator.member(source, slot, file)
+            guessed = isinstance(found, Outside) and found.name.endswith("." + slot)
+            if found and (not guessed or self._binds(source, slot)):
+                offered.append(found)
+                if not star.flags & f.CONDITIONAL:
+                    break
+        return union(offered) if offered else None
+
+    def _binds(self, module: Value, slot: str) -> bool:
+        """Whether a module of the project imports or defines this very name."""
+        if isinstance(module, Static) and isinstance(module.of, Instance):
+            return bool(self.project.members(module.of.cls.file, module.of.cls.key, slot))
+        file = self.project.file(module.path) if isinstance(module, Module) else None
+        owner = f.EXPORTS if file and file.language.lists_exports else ""
+        return bool(file and self.project.members(file, owner, slot))
+
+    def _offers(self, source: Value, slot: str, language: Language) -> bool:
+        file = self.project.file(source.path) if isinstance(source, Module) else None
+        if file and self.project.members(file, f.OFFERED, f.OFFERED):
+            return bool(self.project.members(file, f.OFFERED, slot))
+        return not language.star_skips(slot)
 
     def _builtin(self, language: Language, slot: str) -> Value:
         return self.in_prelude(language, slot) or (
@@ -155,6 +176,20 @@ class Names:
             return found
         slot = language.library_slot(name)
         return (self.in_prelude(language, slot) if slot else None) or Outside(name)
+
+    def nearest(self, found: Value, asker: File) -> Value:
+        """Of rivals for a published name, the one that shares the most folders with the asker."""
+        if not isinstance(found, Union) or not asker.language.prefers_nearest:
+            return found
+        folders = set(upward(parent(asker.path)))
+        by_nearness: dict[tuple[bool, int], list[Value]] = {}
+        for rival in found.options:
+            path = rival.symbols[0].file.path if isinstance(rival, Named) else ""
+            shared = len(folders.intersection(upward(parent(path))))
+            usable = is_test(asker.path) or not is_test(path)
+            by_nearness.setdefault((usable, shared), []).append(rival)
+        best = by_nearness[max(by_nearness)]
+        return best[0] if len(best) == 1 else union([*best, None])
 
     def publishers(self, language: Language, name: str) -> list[Symbol]:
         return self.project.provided(o.published_name(language.name, name))

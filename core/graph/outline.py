@@ -63,6 +63,10 @@ def required_name(language: str, slot: str) -> str:
     return f"{language} ?{slot}"
 
 
+def heir_name(language: str, base: str) -> str:
+    return f"{language} <{base}"
+
+
 def outline_of(facts: FileFacts, language: str, keep_names: bool = False) -> Outline:
     """`keep_names` keeps short, name-like strings, such as a schema's column names."""
     outline = Outline({}, {}, {})
@@ -83,9 +87,19 @@ def outline_of(facts: FileFacts, language: str, keep_names: bool = False) -> Out
             interfaces.add(d.key)
         elif d.owner in interfaces and d.kind == "method":
             outline.provides.setdefault(required_name(language, d.slot), []).append(d.key)
+        for _, base in bases:
+            if name := _published_base(base, outline):
+                outline.provides.setdefault(heir_name(language, name), []).append(d.key)
         if d.published:
             outline.provides.setdefault(published_name(language, d.published), []).append(d.key)
     return outline
+
+
+def _published_base(base: Expr, outline: Outline) -> str:
+    name = base[1] if base and base[0] == x.TYPE else None
+    if name and name[0] == x.DEFINED and name[1] in outline.declarations:
+        return str(outline.declarations[name[1]][PUBLISHED])
+    return str(name[1]) if name and name[0] == x.GLOBAL else ""
 
 
 def changed_keys(path: str, old: Outline, new: Outline) -> Iterator[int]:

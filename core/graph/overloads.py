@@ -20,6 +20,7 @@ from codemoor.core.graph.values import (
     Union,
     Value,
     Variable,
+    is_root,
     options_of,
     substitute,
 )
@@ -62,6 +63,8 @@ class Overloads:
     def choose(self, functions: Sequence[Symbol], arguments: "Arguments") -> Choice:
         if functions and functions[0].file.language.inherits_overloads:
             return self._called(functions, arguments)
+        if functions and functions[0].file.language.has_impls:
+            return self.evaluator.impls.choose(functions, arguments)
         if len(functions) == 1:
             return Choice(functions, True)
         functions = [s for s in functions if s.flags & f.SIGNATURE] or functions
@@ -108,7 +111,7 @@ class Overloads:
             return YES if expected.bound is None else self.accepts(expected.bound, given)
         if isinstance(given, Variable):
             return self.accepts(expected, given.bound)
-        if isinstance(expected, Instance) and _is_root(expected.cls):
+        if isinstance(expected, Instance) and is_root(expected.cls):
             return YES
         if expected is None or given is None:
             return MAYBE
@@ -309,7 +312,7 @@ class Overloads:
             return self._stands_for(expected, given)
         if isinstance(given, Instance):
             return self._instance_assignable(expected, given, language)
-        if isinstance(expected, Instance) and _is_root(expected.cls):
+        if isinstance(expected, Instance) and is_root(expected.cls):
             return YES
         if not isinstance(given, Outside):
             return MAYBE
@@ -382,10 +385,6 @@ def _argument(arguments: "Arguments", written: Expr) -> Value:
     return _SOME_FUNCTION if is_method and not isinstance(value, Named) else value
 
 
-def _is_root(cls: Symbol) -> bool:
-    return not cls.file.path and cls.slot == cls.file.language.root_class
-
-
 def _is_nominal(cls: Symbol) -> bool:
     """Whether only what inherits from it is of its type."""
     return cls.kind != "interface" or cls.file.language.distinct_overloads
@@ -422,4 +421,4 @@ def _erased(value: Value) -> Value:
     """None stands for the root class."""
     while isinstance(value, (Variable, Intersection)):
         value = value.bound if isinstance(value, Variable) else value.parts[0]
-    return None if isinstance(value, Instance) and _is_root(value.cls) else value
+    return None if isinstance(value, Instance) and is_root(value.cls) else value

@@ -29,12 +29,13 @@ Place = tuple[str, int, int]  # a definition's key, and the line and column of i
 class _Targets:
     """What one reference leads to."""
 
-    __slots__ = ("constructors", "external", "ids", "proven", "twins", "unknown")
+    __slots__ = ("constructors", "external", "files", "ids", "proven", "twins", "unknown")
 
     def __init__(self) -> None:
         self.ids: list[int] = []
         self.constructors: list[tuple[Symbol, bool]] = []
         self.twins: list[Symbol] = []  # what it leads to where another build's type is used
+        self.files: set[str] = set()
         self.proven = True
         self.external = False
         self.unknown = False
@@ -48,7 +49,6 @@ class Resolver:
         self.context = context
         self.file = context.file
         self.places = places
-        self._user = 0
 
     def sites(self, references: Sequence[Reference]) -> list[Site]:
         found: list[Site] = []
@@ -63,7 +63,6 @@ class Resolver:
         call = expr if kind == f.CALL else None
         named = call[1] if call else expr
         found = _Targets()
-        self._user = user_index
         try:
             self._collect(self.evaluator.denote(named, self.context), kind, call, found)
         except RecursionError:
@@ -75,6 +74,9 @@ class Resolver:
         if found.ids:
             if call and named[0] == x.MEMBER and named[1] and named[1][0] == x.SUPER:  # type: ignore[index]
                 kind = f.SUPER
+            if self.file.language.has_impls and kind != f.IMPORT:
+                # Conditions choose among modules or crates, and which of them hold is not known.
+                found.proven &= len(found.files) == 1 and not found.external
             status = RESOLVED if found.proven and not found.unknown else POSSIBLE
             ids = tuple(found.ids if len(found.ids) == 1 else dict.fromkeys(found.ids))
             sites.append(Site(line, col, kind, status, name, user, ids, count))
@@ -92,6 +94,8 @@ class Resolver:
             sites.append(Site(line, col, kind, status, name, user, (), count))
 
     def _open_id(self, named: Any) -> int | None:
+        if named and named[0] == x.ASSIGNED:
+            named = named[2]
         while named and named[0] in (x.APPLY, x.TYPE, x.STATIC, x.FIRST):
             named = named[1][0] if named[0] == x.FIRST else named[1]
         if named and named[0] == x.MEMBER:
@@ -132,7 +136,8 @@ class Resolver:
     def _named(self, named: Named, kind: int, call: Any, found: _Targets) -> None:
         symbols: Sequence[Symbol] = named.symbols
         found.proven &= named.proven
-        if len(symbols) > 1:
+        language = self.file.language
+        if len(symbols) > 1 or (call and (language.inherits_overloads or language.has_impls)):
             symbols = self._among(named, kind, call, found)
         for symbol in symbols:
             self._add(symbol, found)
@@ -149,6 +154,8 @@ class Resolver:
         if any(symbol.flags >> f.BUILDS_SHIFT for symbol in symbols):
             symbols = self._built_with_user(symbols, call, found)
         first = symbols[0]
+        if first.kind in f.FUNCTION_KINDS and first.file.language.redefines:
+            found.proven = False
         if first.kind in f.FUNCTION_KINDS and first.file.language.distinct_overloads:
             if not call:
                 found.proven &= kind == f.IMPORT
@@ -162,12 +169,8 @@ class Resolver:
     def _built_with_user(
         self, symbols: Sequence[Symbol], call: Any, found: _Targets
     ) -> Sequence[Symbol]:
-        """Of a name that is defined once for each build, those that the user can be built with."""
-        key = self.places[self._user][0]
-        own = (self.file.symbol(key).flags >> f.BUILDS_SHIFT if key else 0) or -1
-        shared = {symbol: own & (symbol.flags >> f.BUILDS_SHIFT or -1) for symbol in symbols}
-        kept = [s for s in symbols if s.file is self.file] or [s for s in symbols if shared[s]]
-        default = [symbol for symbol in kept if shared[symbol] & 1]
+        kept = self.file.built_with(symbols)
+        default = [symbol for symbol in kept if symbol.file.builds & self.file.builds & 1]
         if call and default and default[0].owner:
             # What two declarations of a type list are members of different types.
             if default[0].file.symbol(default[0].owner).kind in f.CLASS_KINDS:
@@ -180,6 +183,7 @@ class Resolver:
             return
         if symbol.file.path:
             found.ids.append(symbol_id(symbol.file.path, _described(symbol)))
+            found.files.add(symbol.file.path)
         else:
             found.external = True
 

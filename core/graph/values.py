@@ -1,11 +1,12 @@
 """What expressions evaluate to. None is "unknown"."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from codemoor.core.graph import outline as o
 from codemoor.core.graph.outline import Outline
+from codemoor.core.languages.facts import BUILDS_SHIFT
 from codemoor.core.languages.language import Language
 
 SELF: Final = "\1self"  # the type variable that a receiver is bound to
@@ -28,6 +29,17 @@ class File:
         if found is None:
             found = self.symbols[key] = Symbol(self, key, self.outline.declarations[key])
         return found
+
+    @property
+    def builds(self) -> int:
+        """One bit for each build that has it, the default build first."""
+        first = next(iter(self.outline.declarations.values()), None)
+        return (first[o.FLAGS] >> BUILDS_SHIFT if first else 0) or -1
+
+    def built_with(self, twins: Iterable["Symbol"]) -> list["Symbol"]:
+        """Of a name that is defined once for each build, those that it can be built with."""
+        kept = [twin for twin in twins if twin.file.builds & self.builds]
+        return [twin for twin in kept if twin.file is self] or kept
 
 
 class Symbol:
@@ -57,6 +69,8 @@ class Named:
     bindings: "Bindings | None" = None
     receiver: "Value" = None
     proven: bool = True
+    # Set by a member rule that knows better than the declaration: the arguments -> the result.
+    gives: "Callable[[Iterable[Value]], Value] | None" = None
 
 
 @dataclass(slots=True)
@@ -229,7 +243,12 @@ def substitute(value: Value, bindings: Bindings) -> Value:
     match value:
         case Variable():
             if value.name in bindings:
-                return bindings[value.name] or substitute(value.bound, bindings)
+                given = bindings[value.name]
+                if isinstance(given, Variable) and given.name == value.name and not given.bound:
+                    return value  # a class's own variable, whose bound only the use has
+                if value.bound and isinstance(given, Instance) and is_root(given.cls):
+                    given = None  # a wildcard, which says less than the bound
+                return given or substitute(value.bound, bindings)
             return (
                 value.bound and Variable(value.name, substitute(value.bound, bindings))
             ) or value
@@ -253,6 +272,10 @@ def substitute(value: Value, bindings: Bindings) -> Value:
         case Predicate():
             return Predicate(substitute(value.proves, bindings))
     return value
+
+
+def is_root(cls: Symbol) -> bool:
+    return not cls.file.path and cls.slot == cls.file.language.root_class
 
 
 def is_plain(value: Value) -> bool:

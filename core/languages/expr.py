@@ -22,7 +22,7 @@ GLOBAL: Final = 6  # (dotted name): what is published under it, else a namespace
 OUTSIDE: Final = 7  # (name): code that is not in the project
 FIRST: Final = 8  # (exprs): the first that is the project's or the prelude's, else the first known
 
-# Calls. `keywords` holds (name, expr) pairs.
+# Calls. `keywords` holds (name, expr) pairs. The type that the result must have may follow it.
 CALL: Final = 9  # (callee, args, keywords); calling a class constructs it
 NEW: Final = 10  # (callee, args, keywords); as CALL, but a function is taken as a class
 SPREAD: Final = 11  # (expr): an argument that stands for any number of them
@@ -52,7 +52,7 @@ UNWRAP: Final = 29  # (expr, slot): the member `slot` if there is one, else the 
 # Narrowing.
 NARROW: Final = 30  # (expr, type)
 EXCLUDE: Final = 31  # (expr, type)
-ASSIGNED: Final = 32  # (declared type, assigned value)
+ASSIGNED: Final = 32  # (declared type, assigned value); of overloads, those that fit the type
 PREDICATE: Final = 33  # (type): the result of a function that tests its first argument
 GUARDED: Final = 34  # (expr, call[, False]): expr, where that call of a predicate was true
 CAST: Final = 35  # (type, value): the type, or the value's own where that type is unknown

@@ -17,8 +17,13 @@ VALUE_KINDS: Final = frozenset({"variable", "constant", "field", "property"})
 HIDDEN_KINDS: Final = frozenset({"import", "extension", "nameless"})
 
 EXPORTS: Final = "<exports>"  # the owner of a file's exports, where a language lists them apart
+# Where a file lists what a star import takes from it: the owner of those names, and one of them.
+OFFERED: Final = "<offered>"
 STAR: Final = "*"  # the slot of an import that brings in every member of its `type`
 UNLISTED: Final = "\0"  # starts the slot of a definition that no look-up by name may find
+# Starts, before a base's slot, the published name of an import whose type is the TUPLE of that base
+# and of a receiver that inherits from it. See Language.asks_heirs.
+HEIR: Final = "<"
 WHOLE: Final = "="  # the slot of an export that is the module itself
 
 # Flags of a definition.
@@ -36,6 +41,15 @@ SEALED: Final = 1024  # a scope whose look-ups skip the scopes around it
 COMPLETE: Final = 2048  # a class of a prelude that has no members but those listed
 # From this bit up, one for each build that has it, the default build first. None is set for all.
 BUILDS_SHIFT: Final = 24
+ECHOES: Final = 1 << 16  # it calls a method of its own name, which its type may have elsewhere
+MUTATES: Final = 1 << 17  # it needs a mutable receiver, so a method that needs none may come first
+CONDITIONAL: Final = 1 << 18  # a STAR import of some builds only; others may bring the same names
+
+# What starts the published names of a trait's methods (then their slot), and of a mark in each
+# extension that implements a trait (then the trait's name). See Language.has_impls.
+TRAIT_MEMBER: Final = "trait member "
+IMPLEMENTED: Final = "implemented "
+USED: Final = "used "  # starts a top-level slot for a type that is imported, but not there by its name
 
 # Flags of a parameter.
 OPTIONAL: Final = 1

@@ -59,9 +59,11 @@ class Language:
     imports_by_folder: bool = True  # a specifier means the same in all files of a folder
     lists_exports: bool = False  # other files see what is under EXPORTS, not the top level
     star_skips: Callable[[str], bool] = lambda slot: False
+    stub_path: Callable[[str], str] = lambda path: ""  # of the file that may declare its types
     publishes: bool = False  # whether definitions carry `published` names
     # Definitions that publish one name are alternatives, of which a program loads one.
     rival_publishers: bool = False
+    prefers_nearest: bool = False  # modules are built apart, so each means its own rival
 
     # Built-ins. The prelude is source text in the language itself that declares them.
     prelude: Path | None = None  # it is read as a file whose path is ""
@@ -74,7 +76,11 @@ class Language:
     tuple_class: str = ""
     function_class: str = ""
     # Outside code hands back no project types unless type arguments say so.
+    # By its dotted name: whether an outside function may give project objects when given none.
+    hands_back: Callable[[str], bool] = lambda name: False
     closed_outside: bool = False
+    # Whether an outside function may get them from the containers and functions that it is given.
+    may_be_generic: Callable[[str], bool] = lambda name: False
 
     # Classes.
     method_order: Callable[[list[list[Any]]], list[Any]] = depth_first
@@ -82,16 +88,23 @@ class Language:
     embeds: bool = False
     separate_statics: bool = False
     constructor_slots: tuple[str, ...] = ()
+    has_impls: bool = False  # extensions hold for exact types, also outside ones: see graph/impls.py
     call_slot: str = ""  # the member that runs when an instance is called
+    descriptor_slot: str = ""  # a class's attribute that has this method stands for its result
     forward_slot: str = ""  # a missing member is looked for on this member's type
     index_slot: str = ""  # the member whose type any missing member has
     explicit_receiver: bool = False  # `Class.method(instance, ...)` is a call of the method
     implicit_receiver: bool = False  # a bare name may be a member of the receiver
     has_extensions: bool = False
+    asks_heirs: bool = False  # a member that the receiver's class lacks may be a descendant's
+    redefines: bool = False  # of several methods with one name, only one is in force
     merges_declarations: bool = False  # types of one name in one scope are parts of one type
     implicit_type_parameters: bool = False  # a class takes the type variables of its bases
     structural_interfaces: bool = False  # having the methods is implementing the interface
     single_method_interfaces: bool = False  # a lambda can stand for one
+    inherits_results: bool = False  # a method without a result type has the overridden one's
+    # Bases are written as GLOBAL names, so the classes that implement an outside type can be found.
+    finds_heirs: bool = False
     narrows_on_assignment: bool = False  # a declared variable takes the subclass that it is given
 
     # Overloads.

@@ -25,7 +25,7 @@ ENTRIES = (
     Entry("rust", ".rs", "Cargo.toml"),
     Entry("java", ".java"),
     Entry("php", ".php"),
-    Entry("ruby", ".rb .rake .ru"),
+    Entry("ruby", ".rb .rake .ru .gemspec Rakefile"),
     Entry("others/c", ".c .h"),
     Entry("others/cpp", ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp .cu .cuh .ino"),
     Entry("others/objc", ".m .mm"),
