@@ -145,7 +145,7 @@ class DefinitionWalker(CallWalker):
         if (name := written.rpartition("::")[2]).isidentifier() and name != "self":
             me = (x.STATIC, heir.instance) if relation == f.MIXES_STATIC else heir.instance
             link = self.bind_import(f.UNLISTED, (x.TUPLE, (base, me)))
-            link.published = "<" + name
+            link.published = f.HEIR + name
 
     def _made_by(self, node: Node) -> str | None:
         """The kind of class that a call such as `Struct.new` makes."""
