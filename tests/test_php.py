@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from repos import files_of
+from repos import files_of, write
 
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.reading import read
@@ -124,3 +124,10 @@ def test_half_typed_code(scenario):
         for end in range(0, len(text), 17):
             assert "" in definitions(text[:end] + text[end + 5 :])
             assert "" in definitions(text[:end])
+
+
+def test_a_new_implementation_of_an_outside_interface_gets_its_callers(opened, root):
+    workspace = opened("=== a.php\n<?php function f(Lib\\Logger $log) { $log->info(); }\n")
+    assert [row["status"] for row in workspace.export_calls()] == ["external"]
+    write(root, "=== b.php\n<?php class Log implements Lib\\Logger { function info() {} }\n")
+    assert [row["status"] for row in workspace.export_calls()] == ["possible"]

@@ -34,8 +34,13 @@ LANGUAGE = Language(
     grammar_for=lambda path: "php",
     resolve_import=_included,
     publishes=True,
+    rival_publishers=True,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=lambda name: name,
+    finds_heirs=True,
+    inherits_results=True,
+    # Libraries, unlike PHP's own classes, keep a project's objects: `$request->user()`.
+    hands_back=lambda name: "\\" in name,
     tuple_class=ARRAY,
     constructor_slots=("__construct()",),
     call_slot="__invoke()",

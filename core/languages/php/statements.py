@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from tree_sitter import Node
 
@@ -164,7 +165,9 @@ class StatementWalker(CallWalker):
         """A round also starts with what the round before assigned, which is known only later."""
         values = self.locals.values
         names = {name.decode() for name in _ASSIGNED.findall(self.source, *node.byte_range)}
-        starts = {name: [x.SAME, values[name]] for name in sorted(names & values.keys())}
+        starts: dict[str, list[Any]] = {
+            name: [x.SAME, values[name]] for name in sorted(names & values.keys())
+        }
         self.locals.apply(dict(starts))
         with self._breakable():
             yield
