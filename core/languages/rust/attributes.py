@@ -80,10 +80,11 @@ class AttributeWalker(MacroWalker):
         """Define a named item. Without a body, all of it is its signature."""
         attributes = self.attributes(node)
         first = attributes.nodes[0] if attributes.nodes else None
-        token = node.child_by_field_name("name") or ""
+        token = node.child_by_field_name("name")
         flags |= attributes.flags
-        made = self.define(token, kind, node, body=body, first=first, flags=flags)
-        made.name = made.name.removeprefix("r#")
+        made = self.define(self.name_of(token), kind, node, body=body, first=first, flags=flags)
+        row, made.col = (token or node).start_point
+        made.line = row + 1
         made.slot = slot or (made.name if kind in f.TYPE_KINDS else value_slot(made.name))
         if body is None:
             made.signature = self.shown(node.start_byte, node.end_byte).rstrip(";")

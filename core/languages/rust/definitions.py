@@ -24,8 +24,14 @@ from codemoor.core.languages.walker import children
 
 ROOT_CLASS = "_Any"
 _HOLDS_ITEMS = re.compile(rb"\b(?:use|fn|struct|enum|const|static|type|trait|mod|macro_rules!) \w")
+# A macro that does the work of `?`: `($e:expr) => { match $e { Ok(value) => value, ...`.
+_UNWRAPS = re.compile(
+    rb"\s*\{\s*\((\$\w+):expr[^=]*=>[\s{]+match \1\s*\{\s*[\w:$]*(?:Ok|Some)\((\w+)\) => \2,"
+)
+_ON_ITSELF = ("self.", "self).", "::")
+_UNNAMED = {"array_type": "slice", "pointer_type": "pointer"}
 _ASYNC = re.compile(r"\basync\b")
-_WRAPPED = {"reference_type": "type", "pointer_type": "type", "dynamic_type": "trait"}
+_WRAPPED = {"reference_type": "type", "dynamic_type": "trait"}
 
 
 class DefinitionWalker(AttributeWalker):
@@ -72,8 +78,14 @@ class DefinitionWalker(AttributeWalker):
             self.given(body, self.result)
         self.result = before
         made.flags |= f.STATIC * (is_method and not has_receiver)
-        if has_receiver and owner.kind == "extension" and self.trait:
-            self.bind_import(trait_slot(self.trait, made.name), (x.DEFINED, made.key), owner.key)
+        if owner.kind == "trait" and self.path:
+            made.published = f.TRAIT_MEMBER + made.slot
+        elif owner.bases and is_method:
+            code = self.text(body)
+            made.flags |= f.ECHOES * any(f"{on}{made.name}(" in code for on in _ON_ITSELF)
+            if has_receiver:
+                slot = trait_slot(self.trait, made.name)
+                self.bind_import(slot, (x.DEFINED, made.key), owner.key)
         return None
 
     on_function_signature_item = on_function_item
@@ -87,6 +99,8 @@ class DefinitionWalker(AttributeWalker):
             declared = self.visit(part.child_by_field_name("type"))
             if part.type == "self_parameter" or self.text(pattern) == "self":
                 has_receiver = True
+                text = self.text(part)
+                made.flags |= f.MUTATES * (text.startswith("&") and "mut " in text)
                 self.locals.declare(value_slot("self"), declared or self.locals.values.get("Self"))
             elif part.type != "attribute_item":
                 self.bind(pattern, declared)
@@ -102,6 +116,9 @@ class DefinitionWalker(AttributeWalker):
             made = self.item(node, "function", name.next_sibling, slot=slot)
             self._make_public(made)
             made.parameters = (("_", None, f.REST),)
+            if _UNWRAPS.match(self.source, name.end_byte, node.end_byte):
+                made.type = inner = (x.TYPEVAR, "T", None)
+                made.parameters = (("_", x.builtin("IntoIterator", inner), f.REST),)
             if not made.flags & f.LOCAL:
                 made.published = exported_macro(self.path, slot)
         return None
@@ -210,6 +227,7 @@ class DefinitionWalker(AttributeWalker):
         made.slot, made.flags = slot, made.flags | flags
         if trait is not None:
             made.bases = ((f.CONFORMS, None),)
+            self.bind_import(f.UNLISTED, None, made.key).published = f.IMPLEMENTED + self.trait
         with self.inside(made):
             self.visit(body)
         if trait is not None:
@@ -227,7 +245,7 @@ class DefinitionWalker(AttributeWalker):
         node = self.last_segment(node)
         if node is not None and node.type in ("type_identifier", "primitive_type"):
             return self.name_of(node)
-        return "slice" if node is not None and node.type == "array_type" else "tuple"
+        return _UNNAMED.get(node.type if node else "", "tuple")
 
 
 def _extended(own: Expr, written: str) -> tuple[Expr, str]:

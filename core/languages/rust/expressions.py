@@ -1,5 +1,6 @@
 """Rust's expressions and statements. A variable has one type, so control flow is not followed."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -9,7 +10,14 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.bindings import UNBOUND
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.rust import slots
-from codemoor.core.languages.rust.patterns import PatternWalker, built_by, entries, field_of, held
+from codemoor.core.languages.rust.patterns import (
+    WRAPPERS,
+    PatternWalker,
+    built_by,
+    entries,
+    field_of,
+    held,
+)
 from codemoor.core.languages.rust.slots import field_slot, trait_slot, value_slot
 from codemoor.core.languages.walker import children
 
@@ -23,7 +31,25 @@ _OPERATORS |= {"&": "bitand", "^": "bitxor", "<<": "shl", ">>": "shr"}
 _EMPTY = frozenset(["fn new", "fn default", "fn with_capacity"])
 _FILLERS = frozenset(["push", "push_back", "push_front", "insert"])
 _COLLECTIONS = frozenset(["Vec", "VecDeque", "HashSet", "BTreeSet", "HashMap", "BTreeMap"])
-_EXPECTING = frozenset(["closure_expression", "call_expression", "block"])
+_FALLIBLE = re.compile(r"(?:\w+::)*(?:Result|Option)<")
+_SEQUENCE = re.compile(r"(?:\w+::)*(?:Vec|VecDeque|\w+Set)<_>|(?:Box<|&)\[_]")
+_MAP = re.compile(r"(?:\w+::)*\w+Map<_, ?_>")
+_TRAITS = frozenset(
+    [
+        "Clone",
+        "Debug",
+        "Deref",
+        "Display",
+        "Hash",
+        "IntoIterator",
+        "Iterator",
+        "Ord",
+        "PartialEq",
+        "PartialOrd",
+        "Serialize",
+    ]
+)
+_EXPECTING = frozenset(["closure_expression", "call_expression", "block", "reference_expression"])
 
 
 class ExpressionWalker(PatternWalker):
@@ -35,6 +61,8 @@ class ExpressionWalker(PatternWalker):
             return self.visit(node)
         if node.type == "closure_expression":
             return self.on_closure_expression(node, expected)
+        if node.type == "reference_expression":
+            return self.given(node.child_by_field_name("value"), expected)
         if node.type == "block":
             return self.on_block(node, expected)
         return self.on_call_expression(node, expected)
@@ -50,7 +78,7 @@ class ExpressionWalker(PatternWalker):
         if value is UNBOUND:
             value = self.locals.free(slot, self.scope)
             self.refer(node, value, f.READ, name)
-            return built_by(value) if slot == name else value
+            return built_by(value) if slot == name and name not in WRAPPERS else value
         return value
 
     def on_self(self, node: Node) -> Expr:
@@ -91,11 +119,9 @@ class ExpressionWalker(PatternWalker):
         receiver = callee[1] if callee and function.type == "field_expression" else None
         named = callee
         if turbofish is not None:
-            self.hole = held(receiver, slots.ITEM) if name == "collect" else None
-            if self.hole and not _is_sequence(self.text(turbofish)[1:-1]):
-                self.hole = None
+            self.holes = _holes(self.text(turbofish)[1:-1], receiver) if name == "collect" else []
             callee = (x.APPLY, callee, tuple(self.type_arguments(turbofish)))
-            self.hole = None
+            self.holes = []
         args = self._arguments(node.child_by_field_name("arguments"), callee)
         made = reached = (x.CALL, callee, args, ())
         if function.type == "scoped_identifier" and args:
@@ -130,10 +156,12 @@ class ExpressionWalker(PatternWalker):
         inner = children(path) if path is not None and path.type == "bracketed_type" else ()
         written = inner[0].child_by_field_name("alias") if inner else path
         trait = self.text(self.last_segment(written))
-        if not trait[:1].isupper() or trait == "Self":
+        if not inner and trait not in _TRAITS:
             return callee
-        implemented = (x.MEMBER, first, trait_slot(trait, name))
-        return (x.FIRST, (implemented, callee) if inner else (callee, implemented))
+        slot = trait_slot(trait, name)
+        if inner and callee:
+            return (x.FIRST, ((x.MEMBER, callee[1], slot), callee))
+        return (x.FIRST, (callee, (x.MEMBER, first, slot)))
 
     def _arguments(self, node: Node | None, callee: Expr) -> tuple[Expr, ...]:
         parts = [part for part in children(node) if part.type != "attribute_item"]
@@ -157,14 +185,13 @@ class ExpressionWalker(PatternWalker):
 
     def on_closure_expression(self, node: Node, expected: Expr = None) -> Expr:
         self.locals.open()
-        parameters = []
-        for position, part in enumerate(entries(node.child_by_field_name("parameters"))):
+        parameters = entries(node.child_by_field_name("parameters"))
+        for position, part in enumerate(parameters):
             value: Expr = expected and (x.PARAMETER, expected, position)
             if part.type == "parameter":
                 value = self._declared(part.child_by_field_name("type"), value)
                 part = part.child_by_field_name("pattern") or part
             self.bind(part, value)
-            parameters.append(value)
         before = self.result
         self.result = declared = self.visit(node.child_by_field_name("return_type"))
         value = self.given(node.child_by_field_name("body"), declared)
@@ -201,8 +228,11 @@ class ExpressionWalker(PatternWalker):
 
     def on_unary_expression(self, node: Node) -> Expr:
         value = self.visit_children(node)
-        # One `*` may only undo a reference, and a method call looks through the pointer anyway.
-        return (x.UNWRAP, value, "fn deref") if self.text(node) == "**self" else value
+        if value is None or not self.source.startswith(b"*", node.start_byte):
+            return value
+        # One `*` may only undo a reference, and a method call looks through `Deref` anyway.
+        is_twice = self.text(node) == "**self"
+        return (x.UNWRAP, value, "fn deref" if is_twice else "fn _pointee")
 
     def on_try_expression(self, node: Node) -> Expr:
         return held(self.visit_children(node), slots.SUCCESS)
@@ -297,13 +327,13 @@ class ExpressionWalker(PatternWalker):
         text = self.text(written)
         if text.lstrip("&") == "_":
             return value
-        if not _is_sequence(text):
-            return self.visit(written)
         callee = value[1] if value and value[0] == x.CALL else None
-        collects = callee and callee[0] == x.MEMBER and callee[2] == "fn collect"
-        self.hole = held(callee[1] if callee and collects else value, slots.ITEM)
+        if callee and callee[0] == x.MEMBER and callee[2] == "fn collect":
+            self.holes = _holes(text, callee[1])
+        elif not _FALLIBLE.match(text):
+            self.holes = _holes(text, value)
         declared = self.visit(written)
-        self.hole = None
+        self.holes = []
         return declared
 
     def on_assignment_expression(self, node: Node) -> Expr:
@@ -390,9 +420,14 @@ def _is_err(value: Expr) -> bool:
     return callee is not None and callee[0] == x.NAME and callee[1] == "Err"
 
 
-def _is_sequence(written: str) -> bool:
-    """Whether the `_` in this type is the type of the items that it is made from."""
-    return written.endswith(("<_>", "[_]")) and written.count("<") <= 1
+def _holes(written: str, source: Expr) -> list[Expr]:
+    """What each `_` is in a collection's type, given what its items come from."""
+    item = held(source, slots.ITEM)
+    if wrapper := _FALLIBLE.match(written):
+        written, item = written[wrapper.end() :], held(item, slots.SUCCESS)
+    if _SEQUENCE.match(written):
+        return [item]
+    return [(x.ITEM, item, at, slots.ITEM) for at in (0, 1)] if _MAP.match(written) else []
 
 
 def _empty_collection(value: Expr) -> str:

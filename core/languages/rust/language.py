@@ -25,6 +25,8 @@ _STAND_INS = {
     "mem.fn take": "fn _taken",
     "mem.fn replace": "fn _replaced",
     **dict.fromkeys(("iter.fn once", "iter.fn repeat"), "fn _repeated"),
+    **dict.fromkeys(("iter.Rev", "iter.Cloned", "iter.Copied", "iter.Fuse"), "Peekable"),
+    **dict.fromkeys(("iter.Skip", "iter.Take", "iter.Filter", "iter.Chain"), "Peekable"),
     "sync.OnceLock": "OnceCell",
 }
 # The same for crates that most programs use, by their whole names.
@@ -33,17 +35,16 @@ _CRATES = {
     **dict.fromkeys(("tokio.sync.Mutex", "tokio.sync.RwLock"), "_AsyncLock"),
     **dict.fromkeys(("once_cell.sync.Lazy", "once_cell.unsync.Lazy"), "_Guard"),
     **dict.fromkeys(("once_cell.sync.OnceCell", "once_cell.unsync.OnceCell"), "OnceCell"),
-    **dict.fromkeys(("indexmap.IndexMap", "indexmap.map.IndexMap"), "IndexMap"),
-    **dict.fromkeys(("indexmap.IndexSet", "indexmap.set.IndexSet"), "IndexSet"),
-    **dict.fromkeys(("hashbrown.HashMap", "rustc_hash.FxHashMap"), "HashMap"),
-    **dict.fromkeys(("hashbrown.HashSet", "rustc_hash.FxHashSet"), "HashSet"),
+    "rustc_hash.FxHashMap": "HashMap",
+    "rustc_hash.FxHashSet": "HashSet",
 }
+_LIKE_STANDARD = (*STANDARD, "indexmap", "hashbrown")
 
 
 def _library_slot(name: str) -> str | None:
     segments = name.split(".")
     last = segments[-1]
-    if segments[0] in STANDARD and len(segments) > 2:
+    if segments[0] in _LIKE_STANDARD:
         return _STAND_INS.get(".".join(segments[-2:])) or (last if last[:1].isupper() else None)
     # A crate's own `Result` is the standard one with its error filled in.
     return "Result" if last == "Result" else _CRATES.get(name)
@@ -57,6 +58,7 @@ LANGUAGE = Language(
     resolve_import=resolve_import,
     submodule=submodule,
     imports_by_folder=False,
+    star_skips=lambda slot: slot in ("crate", "super"),
     publishes=True,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=_library_slot,
@@ -64,8 +66,10 @@ LANGUAGE = Language(
     root_class=ROOT_CLASS,
     string_class="str",
     tuple_class="tuple",
+    call_slot="_CALLED",
     forward_slot="Target",
     explicit_receiver=True,
     has_extensions=True,
+    has_impls=True,
     distinct_overloads=True,
 )

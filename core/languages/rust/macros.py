@@ -9,7 +9,7 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.parsing import parse
 from codemoor.core.languages.rust.expressions import BOOL, ExpressionWalker
-from codemoor.core.languages.rust.slots import exported_macro, macro_slot
+from codemoor.core.languages.rust.slots import exported_macro, macro_slot, value_slot
 
 # Their arguments are quoted, not run.
 _QUOTING = frozenset(
@@ -27,6 +27,8 @@ _ONLY_A_STRING = re.compile(rb'.\s*(?:"(?:[^"\\]|\\.)*"[\s,]*)?.', re.S)
 
 
 class MacroWalker(ExpressionWalker):
+    in_macro = False  # items there may be under a condition, as in `cfg_if!`
+
     def on_macro_invocation(self, node: Node) -> Expr:
         written, tree = node.child_by_field_name("macro"), node.children[-1]
         token = self.last_segment(written)
@@ -41,15 +43,35 @@ class MacroWalker(ExpressionWalker):
             in_file = self.locals.free(slot, "")
             macro = (x.FIRST, (self.locals.free(slot, self.scope), in_file, shared))
         self.refer(token, x.call(macro, (x.SPREAD, None)), f.CALL, name)
+        if self.owner.kind in ("file", "module"):
+            # It may define any name, so one that the module lacks is not surely an outside glob's.
+            self.bind_import(f.STAR, None)
         value = None
         if name in _MATCHING:
             self._matching(node, tree)
+        elif name == "thread_local":
+            start = len(self.facts.definitions)
+            self._content(tree)
+            for made in self.facts.definitions[start:]:
+                made.type = x.builtin("LocalKey", made.type)
+        elif self.source.startswith(f"self.{self.owner.name}(".encode(), tree.start_byte + 1):
+            # A method that hands a macro a call of itself is usually having it sent elsewhere.
+            self.locals.open()
+            self.locals.declare(value_slot("self"), None)
+            self._content(tree)
+            self.locals.close()
         elif name not in _QUOTING:
             value = self._content(tree)
         if name == "vec":
             items = value[2] if value and value[0] == x.BUILTIN and value[1] == "slice" else ()
             return x.builtin("Vec", *items)
-        return value if name == "dbg" else _RESULTS.get(name)
+        if name in _RESULTS:
+            return _RESULTS[name]
+        if name == "pin":
+            return x.builtin("Pin", value)
+        if name == "ready":
+            return (x.PARAMETER, (x.MEMBER, value, "Ready"), 0)
+        return value if name == "dbg" else x.call(macro, value, (x.SPREAD, None))
 
     def _parsed(self, first: Node, code: bytes) -> Node | None:
         """The tree of `code`, which stands in the file from `first` on, unless it is no Rust."""
@@ -64,10 +86,13 @@ class MacroWalker(ExpressionWalker):
         if _ONLY_A_STRING.fullmatch(self.source, start, end):
             return None
         code = self.source[start:end]
-        if not self.locals.depth or self.owner.kind in ("extension", "trait"):
-            if (items := self._parsed(tree, b" " + code[1:-1] + b"\n")) is not None:
-                return self.visit(items)
-        elif (root := self._parsed(tree, code + b";")) is not None and root.named_child_count:
+        among_items = self.owner.kind in ("file", "module", "extension", "trait")
+        if among_items and (items := self._parsed(tree, b" " + code[1:-1] + b";")):
+            before, self.in_macro = self.in_macro, True
+            self.on_block(items)
+            self.in_macro = before
+            return None
+        if (root := self._parsed(tree, code + b";")) is not None and root.named_child_count:
             return self.visit_children(root.named_children[0])
         self._fragments(tree)
         return None

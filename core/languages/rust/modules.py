@@ -5,6 +5,7 @@ place of the file that it loads, and that file looks its `super` up there, and `
 """
 
 import re
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -22,13 +23,21 @@ from codemoor.core.source.paths import join, parent
 _PATH = re.compile(r'\bpath\s*=\s*"([^"\n]*)"')
 
 
+class Use(NamedTuple):
+    target: Expr
+    conditional: bool  # under a `cfg`
+
+
 class ModuleWalker(DefinitionWalker):
     def __init__(self, parsed: Parsed) -> None:
         super().__init__(parsed)
         self._inline = ""  # the folders that the inline modules around here stand for
         self._has_file_modules = False
-        self._own: set[tuple[str, str]] = set()  # the scopes and slots of `mod name;`
-        self._used: list[tuple[str, str, Expr]] = []  # scope, slot, target
+        self._conditional = False
+        # By scope and slot. They are bound at the end, when all of the scope's names are known.
+        self._uses: dict[tuple[str, str], list[Use]] = {}
+        self._file_modules: dict[tuple[str, str], list[Expr]] = {}
+        self._glob_heads: list[list[Any]] = []  # the NAMEs that start the globs in functions
 
     def run(self) -> FileFacts:
         if self.path:
@@ -40,15 +49,49 @@ class ModuleWalker(DefinitionWalker):
             self.file.flags |= f.TEST * (place.rpartition("/")[2] in ("tests", "test"))
         facts = super().run()
         self.file.doc = self.file.doc or self.opening_comment(self.root)
-        # A `use` is bound in every namespace. Where the scope has its own item, that one is meant.
-        own = self._own | {(made.owner, made.slot) for made in facts.definitions}
-        for scope, slot, target in self._used:
-            if slot == f.STAR or (scope, slot) not in own:
-                self.bind_import(slot, target, scope)
+        self._bind_names()
         # Modules below this one see its private items.
         for made in () if self._has_file_modules or not self.path else self.restricted:
             made.flags |= f.PRIVATE
         return facts
+
+    def _bind_names(self) -> None:
+        own = {(d.owner, d.slot): d for d in self.facts.definitions if d.kind != "extension"}
+        for (scope, name), targets in self._file_modules.items():
+            if twin := own.get((scope, name)):
+                twin.slot = f.UNLISTED + name
+                targets.append((x.DEFINED, twin.key))
+            own[scope, name] = self.bind_import(name, x.either(targets), scope)
+        for head in self._glob_heads:
+            # Looking it up must not lead through its own glob.
+            if (head[2], head[1]) not in own and (head[2], head[1]) not in self._uses:
+                head[2] = self._scope_around(head[2])
+        for (scope, slot), uses in self._uses.items():
+            if slot == f.STAR or slot.startswith(f.USED):
+                for use in uses:
+                    self.bind_import(slot, use.target, scope).flags |= (
+                        f.CONDITIONAL * use.conditional
+                    )
+                continue
+            # A `use` is bound in every namespace, but can share none with an item of its scope.
+            if holder := own.get((scope, slot)):
+                uses = [
+                    u for u in uses if u.conditional and holder.kind not in ("module", "import")
+                ]
+            targets = [use.target for use in uses]
+            if len(uses) > 1 and not any(use.conditional for use in uses) and not scope:
+                targets = [(x.FIRST, tuple(targets))]
+            if targets:
+                self.bind_import(slot, x.either(targets), scope)
+
+    def _note(self, slot: str, target: Expr, scope: str) -> None:
+        self._uses.setdefault((scope, slot), []).append(Use(target, self._conditional))
+
+    def _scope_around(self, key: str) -> str:
+        holder = self.defined(key)
+        while holder and holder.key and (holder.key == key or not holder.flags & f.SCOPE):
+            holder = self.defined(holder.owner)
+        return holder.key if holder else ""
 
     def on_mod_item(self, node: Node) -> Expr:
         token, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -70,9 +113,9 @@ class ModuleWalker(DefinitionWalker):
 
     def _file_module(self, token: Node, name: str, attributes: str) -> None:
         self._has_file_modules = True
-        self._own.add((self.scope, name))
         paths = _PATH.findall(attributes)
-        if not paths or "cfg_attr" in attributes:
+        # Several conditional paths cover all builds between them; one leaves the usual place.
+        if len(paths) < 1 + ("cfg_attr" in attributes):
             paths.append(name)
         folder, targets = parent(self.path), []
         for path in paths:
@@ -88,7 +131,7 @@ class ModuleWalker(DefinitionWalker):
             targets.append((x.IMPORT, "\n".join(["mod", *places.values()])))
         for target in targets:
             self.refer(token, target, f.IMPORT, name)
-        self.bind_import(name, (x.FIRST, tuple(targets)) if len(targets) > 1 else targets[0])
+        self._file_modules.setdefault((self.scope, name), []).extend(targets)
 
     def on_extern_crate_declaration(self, node: Node) -> Expr:
         name = self.name_of(node.child_by_field_name("name"))
@@ -97,6 +140,7 @@ class ModuleWalker(DefinitionWalker):
         return None
 
     def on_use_declaration(self, node: Node) -> Expr:
+        self._conditional = self.in_macro or "cfg" in self.attributes(node).text
         self._use(node.child_by_field_name("argument"), [])
         return None
 
@@ -113,8 +157,13 @@ class ModuleWalker(DefinitionWalker):
             path = above + [one for part in children(node) for one in _segments(part)]
             if path:
                 module = self._module_at(path)
+                if self.owner.kind in f.FUNCTION_KINDS and path[0].type == "identifier":
+                    first, *rest = map(self.name_of, path)
+                    head = [x.NAME, first, self.scope]
+                    self._glob_heads.append(head)
+                    module = x.dotted((x.FIRST, (head, self.imported(first))), rest)
                 self.refer(path[-1], module, f.IMPORT, self.name_of(path[-1]))
-                self._used.append((self.scope, f.STAR, module))
+                self._note(f.STAR, module, self.scope)
         elif kind == "use_as_clause":
             self._import(above + _segments(field("path")), self.name_of(field("alias")))
         else:
@@ -140,13 +189,16 @@ class ModuleWalker(DefinitionWalker):
             # In `use glob::glob`, the name goes on meaning the crate wherever it starts a path.
             if alias != self.name_of(path[0]):
                 targets[alias] = (x.MEMBER, module, name)
-            if not only_module and value_slot(alias) != alias:
+            if not only_module and value_slot(alias) != alias != "_":
                 targets[value_slot(alias)] = (x.MEMBER, module, value_slot(name))
                 if macro_slot(alias).encode() in self.source:
                     targets[macro_slot(alias)] = (x.MEMBER, module, macro_slot(name))
         self.refer(path[-1], (x.FIRST, tuple(targets.values())[::-1] or (None,)), f.IMPORT, name)
-        if alias != "_":
-            self._used += [(self.scope, slot, target) for slot, target in targets.items()]
+        for slot, target in targets.items():
+            if alias != "_":
+                self._note(slot, target, self.scope)
+            if slot == alias and name[:1].isupper() and (self.scope or alias != name):
+                self._note(f.USED + name, target, "")
 
 
 def _segments(node: Node | None) -> list[Node]:

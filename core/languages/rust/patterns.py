@@ -9,7 +9,9 @@ from codemoor.core.languages.rust.slots import FAILURE, ITEM, SUCCESS, field_slo
 from codemoor.core.languages.rust.types import SCOPED, TypeWalker
 from codemoor.core.languages.walker import children
 
-_WRAPPERS = {"Some": SUCCESS, "Ok": SUCCESS, "Err": FAILURE}
+WRAPPERS = {"Some": SUCCESS, "Ok": SUCCESS, "Err": FAILURE}
+# A pattern leaves type arguments out, so an outside type in one may still hold the project's.
+_SOME_ARGUMENTS = (None,)
 _PUNCTUATION = frozenset("(),|[]")
 
 
@@ -17,9 +19,9 @@ def held(value: Expr, slot: str) -> Expr:
     return value and (x.ITEM, value, None, slot)
 
 
-def built_by(path: Expr) -> Expr:
+def built_by(path: Expr, args: tuple[Expr, ...] = ()) -> Expr:
     """What a path with or without braces makes: an instance of a struct, or a variant's enum."""
-    return path and (x.CAST, (x.TYPE, path, ()), path)
+    return path and (x.CAST, (x.TYPE, path, args), path)
 
 
 def field_of(holder: Expr, variant: str, name: str) -> Expr:
@@ -75,14 +77,14 @@ class PatternWalker(TypeWalker):
         name = self.name_of(self.last_segment(written))
         path = self.constructor(written)
         # The value knows its type arguments; the path is enough where the value is unknown.
-        variant, made = (x.MEMBER, value, name), (x.TYPE, path, ())
+        variant, made = (x.MEMBER, value, name), (x.TYPE, path, _SOME_ARGUMENTS)
         after_rest = False
         for position, part in enumerate(entries(node)[1:]):
             after_rest |= part.type == "remaining_field_pattern"
             slot = field_slot(str(position))
             options: tuple[Expr, ...]
-            if name in _WRAPPERS:
-                options = (held(value, _WRAPPERS[name]), (x.PARAMETER, variant, position))
+            if name in WRAPPERS:
+                options = (held(value, WRAPPERS[name]), (x.PARAMETER, variant, position))
             else:
                 options = (
                     (x.PARAMETER, variant, position),
@@ -94,7 +96,7 @@ class PatternWalker(TypeWalker):
     def _bind_struct(self, node: Node, value: Expr) -> None:
         written = node.child_by_field_name("type")
         variant = self.name_of(self.last_segment(written))
-        holder = (x.NARROW, value, built_by(self.constructor(written)))
+        holder = (x.NARROW, value, built_by(self.constructor(written), _SOME_ARGUMENTS))
         for part in node.named_children:
             token = part.child_by_field_name("name") if part.type == "field_pattern" else None
             if token is not None:

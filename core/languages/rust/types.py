@@ -23,7 +23,7 @@ class TypeWalker(Walker):
     def __init__(self, parsed: Parsed) -> None:
         super().__init__(parsed)
         self.module: Expr = (x.FILE, self.path)
-        self.hole: Expr = None  # what `_` stands for in the type being read
+        self.holes: list[Expr] = []  # what each `_` stands for in the type being read
         # Bounds may mention each other in any order, so each is read when it is first needed.
         self._unread: dict[str, list[Node]] = {}
 
@@ -102,7 +102,7 @@ class TypeWalker(Walker):
         elif node.type in ("type_identifier", "identifier"):
             name = self.name_of(node)
             if name == "_":
-                return self.hole
+                return self.holes.pop(0) if self.holes else None
             if (local := self._local_type(name)) is not UNBOUND:
                 return local
             named = self.locals.free(name, self.scope)
@@ -155,7 +155,10 @@ class TypeWalker(Walker):
     def on_reference_type(self, node: Node) -> Expr:
         return self.visit(node.child_by_field_name("type"))
 
-    on_pointer_type = on_higher_ranked_trait_bound = on_reference_type
+    on_higher_ranked_trait_bound = on_reference_type
+
+    def on_pointer_type(self, node: Node) -> Expr:
+        return x.builtin("pointer", self.on_reference_type(node))
 
     def on_qualified_type(self, node: Node) -> Expr:
         trait = self.visit(node.child_by_field_name("alias"))
@@ -209,6 +212,8 @@ class TypeWalker(Walker):
         """An item's type parameters, and the bounds that it puts on any type, by its text."""
         names: list[str] = []
         bounds: dict[str, list[Node]] = {}
+        # An argument that is left out falls back on the bound, so an alias's default serves as one.
+        limit = "default_type" if item.type == "type_item" else "bounds"
         for part in item.named_children:
             if part.type not in ("type_parameters", "where_clause"):
                 continue
@@ -217,7 +222,7 @@ class TypeWalker(Walker):
                 if one.type in ("type_parameter", "const_parameter", "where_predicate"):
                     name = self.text(field("name") or field("left"))
                     names += [name] * (part.type == "type_parameters")
-                    bounds.setdefault(name, []).extend(one.children_by_field_name("bounds"))
+                    bounds.setdefault(name, []).extend(one.children_by_field_name(limit))
         return tuple(names), bounds
 
     def generics(self, item: Node) -> tuple[str, ...]:
