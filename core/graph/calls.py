@@ -69,12 +69,13 @@ class Arguments:
     def for_callee(self, callee: Named) -> "Arguments":
         """Without the first, where that is the receiver: `Class.method(instance, ...)`."""
         first = callee.symbols[0]
-        if isinstance(callee.receiver, Static) and first.file.language.explicit_receiver:
-            if first.kind == "method" and not first.flags & f.STATIC and self.positional:
-                shifted = Arguments(self.evaluator, self.call, self.context)
-                shifted.receiver, *shifted.positional = self.positional
-                return shifted
-        return self
+        if not (isinstance(callee.receiver, Static) and first.file.language.explicit_receiver):
+            return self
+        if first.kind != "method" or first.flags & f.STATIC or not self.positional:
+            return self
+        shifted = Arguments(self.evaluator, self.call, self.context)
+        shifted.receiver, *shifted.positional = self.positional
+        return shifted
 
     def paired(self, parameters: Sequence[Parameter]) -> list[tuple[Parameter, Expr]] | None:
         """Each argument with its parameter, or None if they cannot match."""

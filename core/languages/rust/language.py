@@ -58,7 +58,6 @@ LANGUAGE = Language(
     resolve_import=resolve_import,
     submodule=submodule,
     imports_by_folder=False,
-    star_skips=lambda slot: slot in ("crate", "super"),
     publishes=True,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=_library_slot,

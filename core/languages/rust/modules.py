@@ -157,7 +157,7 @@ class ModuleWalker(DefinitionWalker):
             path = above + [one for part in children(node) for one in _segments(part)]
             if path:
                 module = self._module_at(path)
-                if self.owner.kind in f.FUNCTION_KINDS and path[0].type == "identifier":
+                if self.owner.kind in f.FUNCTION_KINDS and path[0].type != "self":
                     first, *rest = map(self.name_of, path)
                     head = [x.NAME, first, self.scope]
                     self._glob_heads.append(head)
