@@ -16,6 +16,9 @@ from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.walker import children
 
 _LAMBDA = re.compile(rb"->|::")
+# With their numbers of parameters. On a receiver of unknown type they count as Object's, as a list
+# of all that override them would tell nothing.
+_OF_ANY_OBJECT = {"toString()": 0, "hashCode()": 0, "getClass()": 0, "equals()": 1}
 
 
 class CallWalker(ExpressionWalker):
@@ -111,6 +114,9 @@ class CallWalker(ExpressionWalker):
             callee = (x.MEMBER, self._qualified_super(holder), slot)
         else:
             callee = (x.MEMBER, self.qualifier(holder), slot)
+        count = _OF_ANY_OBJECT.get(slot)
+        if count is not None and count == len(children(field("arguments"))):
+            callee = (x.FIRST, (callee, (x.MEMBER, slots.OBJECT, slot)))
         if explicit := field("type_arguments"):
             callee = (x.APPLY, callee, self.type_arguments(explicit))
         return self.call(x.CALL, callee, node, token, expected)
@@ -161,7 +167,9 @@ class CallWalker(ExpressionWalker):
         owner, token = self.qualifier(parts[0]), node.children[-1]
         if token.type == "new":
             made = owner if parts[0].type.endswith("_type") else (x.TYPE, owner, ())
-            return (x.STATIC, made)
+            return (
+                (x.FUNCTION, (None,), made) if parts[0].type == "array_type" else (x.STATIC, made)
+            )
         name = self.text(token)
         value = (x.ASSIGNED, expected, (x.MEMBER, owner, name + slots.METHOD))
         self.refer(token, value, f.READ, name)

@@ -13,6 +13,11 @@ from codemoor.core.languages.walker import Walker
 
 _GETTERS = frozenset({"Getter", "Data", "Value"})
 _SETTERS = frozenset({"Setter", "Data"})
+_LOGGING = {
+    "Slf4j": "lombok.extern.slf4j",
+    "Log4j2": "lombok.extern.log4j",
+    "Log": "lombok.extern.java",
+}
 
 
 class Field(NamedTuple):
@@ -55,6 +60,8 @@ def add_members(
     if walker.owner.kind == "enum":
         nameless("values" + slots.METHOD, (x.FUNCTION, (), x.builtin(slots.ARRAY, this)))
         nameless("valueOf" + slots.METHOD, (x.FUNCTION, (None,), this))
+    if any(f"{_LOGGING.get(name)}.{name}" in walker.facts.imported for name in annotations):
+        nameless("log" + slots.VARIABLE, (x.OUTSIDE, "Logger"))
     for position, field in enumerate(fields):
         if field.is_component:
             nameless(slots.component(position), field.definition.type)

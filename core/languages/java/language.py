@@ -40,6 +40,7 @@ LANGUAGE: Language = Language(
     grammar_for=lambda path: "java",
     publishes=True,
     rival_publishers=True,
+    prefers_nearest=True,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=lambda name: _library().get(name),
     is_builtin=lambda slot: slot[:1].isupper() and slots.is_type_slot(slot),

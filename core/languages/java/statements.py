@@ -109,7 +109,8 @@ class StatementWalker(CallWalker):
     def on_switch_expression(self, node: Node) -> Expr:
         before = self._subject, self._yields
         self._subject = self.visit(node.child_by_field_name("condition"))
-        self._yields = yields = []
+        yields: list[Expr] = []
+        self._yields = yields
         if body := node.child_by_field_name("body"):
             self.on_block(body)
         self._subject, self._yields = before
