@@ -1,6 +1,8 @@
 """Python's expressions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
 
 from tree_sitter import Node
 
@@ -9,13 +11,33 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Parameter
 from codemoor.core.languages.flow import Test
+from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.python.annotations import AnnotationWalker
 from codemoor.core.languages.walker import children, has_token
 
+POSITIONS = "<positions>"  # the member of a named tuple that has its items' types in order
 _STR, _INT, _FLOAT, _BOOL = map(x.builtin, ("str", "int", "float", "bool"))
-_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and"}
+_OPERATORS = {
+    "+": "__add__",
+    "-": "__sub__",
+    "*": "__mul__",
+    "/": "__truediv__",
+    "//": "__floordiv__",
+    "%": "__mod__",
+    "@": "__matmul__",
+    "|": "__or__",
+    "&": "__and__",
+    "^": "__xor__",
+    "<<": "__lshift__",
+    ">>": "__rshift__",
+}
+_SPECIAL_CALLS = {"cast", "super", "type", "__class__"}
 _SAMPLE = 8  # of a literal's items tell its type
+_LONGEST_TEXT = 200
 _CHAINS = ("identifier", "attribute")
+# The grammar reads `*a.b()` as `(*a).b()`, so a spread is known by its first byte.
+_STAR = ord("*")
+_QUOTES = b"\"'"
 
 
 def element(iterable: Expr, asynchronous: bool = False) -> Expr:
@@ -26,15 +48,20 @@ def element(iterable: Expr, asynchronous: bool = False) -> Expr:
     return (x.ITEM, (x.ITEM, iterable, None, "__iter__"), None, "__next__")
 
 
+def item_at(sequence: Expr, position: int, slot: str) -> Expr:
+    return sequence and (x.ITEM, (x.UNWRAP, sequence, POSITIONS), position, slot)
+
+
 def awaited(value: Expr) -> Expr:
     return value and (x.UNWRAP, value, "__awaited__")
 
 
-def _sample(items: list[Expr]) -> Expr:
-    return x.either(items[:_SAMPLE] + [None] * (len(set(map(id, items))) > _SAMPLE) or [None])
-
-
 class ExpressionWalker(AnnotationWalker, ABC):
+    def __init__(self, parsed: Parsed) -> None:
+        super().__init__(parsed)
+        # Inside a comprehension: what `:=` has assigned, which belongs to the code around it.
+        self._escaping: list[tuple[Node | None, Expr, Node]] | None = None
+
     @abstractmethod
     def bind(self, target: Node | None, value: Expr, statement: Node) -> None:
         """Assign to a name, a member or a pattern."""
@@ -57,76 +84,124 @@ class ExpressionWalker(AnnotationWalker, ABC):
 
     def on_call(self, node: Node) -> Expr:
         parts = node.children
-        function, token, name = parts[0], None, ""
+        token = function = parts[0]
+        kind = function.type
+        if kind == "list_splat":
+            token = function = function.children[-1]
+            kind = function.type
         callee: Expr
-        if function.type == "attribute":
+        if kind == "attribute":
             inner = function.children
-            owner, token = self.visit(inner[0]), inner[-1]
+            token = inner[-1]
             name = self.source[token.start_byte : token.end_byte].decode()
-            callee = (x.STATIC, owner) if name == "__class__" else (x.MEMBER, owner, name)
-        elif function.type == "identifier":
-            token, name = function, self.text(function)
+            callee = (x.MEMBER, self.visit(inner[0]), name)
+        elif kind == "identifier":
+            name = self.source[token.start_byte : token.end_byte].decode()
             callee = (self.class_names and self.class_names.get(name)) or self.lookup(name)
         else:
-            callee = self.visit(function)
-        if name == "cast" and self.typing_name(function) and len(given := children(parts[-1])) == 2:
-            self.refer(function if token is None else token, x.call(callee), f.CALL, name)
-            return (x.CAST, self.annotation(given[0]), self.visit(given[1]))
+            return self._call_of_value(function, parts[-1])
+        if name in _SPECIAL_CALLS:
+            return self._special_call(function, token, callee, parts[-1])
         call = self._with_arguments(callee, parts[-1])
-        if token is not None:
-            self.refer(token, call, f.CALL, name)
-        if token is function and name in ("super", "type") and name not in self.locals.values:
-            return self._reflected(name, call[2])
+        self.refer(token, call, f.CALL, name)
         return call
 
-    def _reflected(self, name: str, args: tuple[Expr, ...]) -> Expr:
+    def _call_of_value(self, function: Node, arguments: Node) -> Expr:
+        callee = self.visit(function)
+        call = self._with_arguments(callee, arguments)
+        if callee and callee[0] == x.ITEM and function.type == "subscript":
+            return (x.FIRST, ((x.TYPE, callee[1], ()), call))  # `Box[int]()` makes a Box
+        if callee and callee[0] == x.STATIC:
+            self._construct_own_class(function, callee)
+        return call
+
+    def _special_call(self, function: Node, token: Node, callee: Expr, arguments: Node) -> Expr:
+        name = self.text(token)
+        if name == "cast" and self.typing_name(function) and len(given := children(arguments)) == 2:
+            self.refer(token, x.call(callee), f.CALL, name)
+            return (x.CAST, self.annotation(given[0]), self.visit(given[1]))
+        call = self._with_arguments(callee, arguments)
+        self.refer(token, call, f.CALL, name)
+        args = call[2]
+        if name == "__class__" and callee and callee[0] == x.MEMBER:
+            own_class = (x.STATIC, callee[1])
+            self._construct_own_class(token, own_class)
+            return (x.CALL, own_class, *call[2:])
+        if token is not function or name in self.locals.values or name in self.origins:
+            return call
         if name == "type":
             return (x.STATIC, args[0]) if len(args) == 1 else None
-        receiver = (x.SELF, args[0]) if args else self.locals.values.get("<super")
-        return receiver and (x.SUPER, receiver)
+        if name == "super":
+            receiver = (x.SELF, args[0]) if args else self.locals.values.get("<super")
+            return receiver and (x.SUPER, receiver)
+        return call
 
-    def _with_arguments(self, callee: Expr, node: Node) -> tuple[int, Expr, tuple, tuple]:  # type: ignore[type-arg]
+    def _construct_own_class(self, token: Node, cls: Sequence[Any]) -> None:
+        """`type(self)(...)` names no class, but it does run a constructor."""
+        if cls[1] and cls[1][0] == x.SELF:
+            self.refer(token, (x.MEMBER, cls, "__init__"), f.CONSTRUCT, "__init__")
+
+    def _with_arguments(self, callee: Expr, node: Node) -> Sequence[Any]:
         if node.type != "argument_list":
             return (x.CALL, callee, (self.visit(node),), ())
+        if node.child_count == 2:
+            return (x.CALL, callee, (), ())
         args: list[Expr] = []
         keywords: list[tuple[str, Expr]] = []
         lambdas: list[tuple[int | str, Node]] = []
+        value: Expr
         for argument in node.named_children:
-            kind = argument.type
+            keyword, kind = "", argument.type
             if kind == "keyword_argument":
                 parts = argument.children
-                keyword, value = self.text(parts[0]), parts[-1]
-                if value.type == "lambda":
-                    lambdas.append((keyword, value))
-                    keywords.append((keyword, None))
-                else:
-                    keywords.append((keyword, self.visit(value)))
+                keyword, argument = self.text(parts[0]), parts[-1]
+                kind = argument.type
+            if kind == "identifier":
+                value = self.on_identifier(argument)
+            elif kind == "string":
+                value = self._text_argument(argument)
             elif kind == "lambda":
-                lambdas.append((len(args), argument))
-                args.append(None)
-            elif kind == "list_splat" or kind == "dictionary_splat":
-                args.append((x.SPREAD, self.visit_children(argument)))
-            elif not argument.is_extra:
-                args.append(self.visit(argument))
+                value = None
+                lambdas.append((keyword or len(args), argument))
+            elif argument.is_extra:
+                continue
+            else:
+                value = self.visit(argument)
+                if self.source[argument.start_byte] == _STAR:
+                    value = (x.SPREAD, value)
+            if keyword:
+                keywords.append((keyword, value))
+            else:
+                args.append(value)
         call = (x.CALL, callee, tuple(args), tuple(keywords))
         if not lambdas:
             return call
         # A lambda's parameters get their types from the call, as its other arguments leave it.
-        for place, function in lambdas:
-            made = self._lambda(function, (x.ARGUMENT, call, place))
-            if isinstance(place, int):
-                args[place] = made
+        made = {place: self._lambda(n, (x.ARGUMENT, call, place)) for place, n in lambdas}
+        args = [made.get(position, given) for position, given in enumerate(args)]
+        keywords = [(name, made.get(name, given)) for name, given in keywords]
         return (x.CALL, callee, tuple(args), tuple(keywords))
+
+    def _text_argument(self, node: Node) -> Expr:
+        """Recognisers read names and paths from the strings that calls are given."""
+        start, end = node.byte_range
+        if end - start > _LONGEST_TEXT or self.source[start] not in _QUOTES:
+            return self.on_string(node)
+        text = self.masked[start:end].strip(_QUOTES).decode(errors="ignore")
+        return _STR if "\1" in text else (x.STRING, text)
 
     def on_lambda(self, node: Node) -> Expr:
         return self._lambda(node, None)
 
     def _lambda(self, node: Node, expected: Expr) -> Expr:
         parameters = self.parameters(node.child_by_field_name("parameters"))
+        class_names, self.class_names = self.class_names, None
         with self.function_body(None):
-            for position, (name, _, _) in enumerate(parameters):
-                self.locals.declare(name, expected and (x.PARAMETER, expected, position))
+            for position, (name, _, flags) in enumerate(parameters):
+                known = expected if not flags & f.REST else None
+                self.locals.declare(name, known and (x.PARAMETER, known, position))
             result = self.visit(node.child_by_field_name("body"))
+        self.class_names = class_names
         return (x.FUNCTION, (None,) * len(parameters), result)
 
     def on_subscript(self, node: Node) -> Expr:
@@ -134,11 +209,12 @@ class ExpressionWalker(AnnotationWalker, ABC):
         value = self.visit(holder)
         for index in indices:
             self.visit(index)
-        if value is None or not indices or indices[0].type == "slice":
+        if value is None or not indices or (kind := indices[0].type) == "slice":
             return value
-        text = self.text(indices[0]) if indices[0].type in ("integer", "unary_operator") else ""
-        position = int(text) if len(text) < 4 and text.removeprefix("-").isdecimal() else None
-        return (x.ITEM, value, position, "__getitem__")
+        text = self.text(indices[0]) if kind in ("integer", "unary_operator") else ""
+        if len(text) < 4 and text.removeprefix("-").isdecimal():
+            return self.narrowed(node, item_at(value, int(text), "__getitem__"))
+        return self.narrowed(node, (x.ITEM, value, None, "__getitem__"))
 
     def on_await(self, node: Node) -> Expr:
         return awaited(self.visit_children(node))
@@ -146,31 +222,44 @@ class ExpressionWalker(AnnotationWalker, ABC):
     def on_parenthesized_expression(self, node: Node) -> Expr:
         return self.visit_children(node)
 
+    on_list_splat = on_concatenated_string = on_parenthesized_expression
+
     def on_named_expression(self, node: Node) -> Expr:
         value = self.visit(node.child_by_field_name("value"))
-        self.bind(node.child_by_field_name("name"), value, node)
+        self._assign_inline(node.child_by_field_name("name"), value, node)
         return value
 
+    def _assign_inline(self, name: Node | None, value: Expr, node: Node) -> None:
+        self.bind(name, value, node)
+        if self._escaping is not None:
+            self._escaping.append((name, value, node))
+
     def on_binary_operator(self, node: Node) -> Expr:
-        left = self.visit(node.child_by_field_name("left"))
-        right = self.visit(node.child_by_field_name("right"))
+        parts = node.children
+        left, right = self.visit(parts[0]), self.visit(parts[-1])
         if left is _STR or left is None:
             return left
-        method = _OPERATORS.get(self.text(node.child_by_field_name("operator")))
-        return x.call((x.MEMBER, left, f"__{method}__"), right) if method else None
+        method = _OPERATORS.get(parts[1].type)
+        return x.call((x.MEMBER, left, method), right) if method else None
 
     def on_conditional_expression(self, node: Node) -> Expr:
         parts = children(node)
-        return self.conditional(parts[1], parts[0], parts[2]) if len(parts) == 3 else None
+        if len(parts) != 3:
+            return self.visit_children(node)
+        return self.conditional(parts[1], parts[0], parts[2])
 
     def on_boolean_operator(self, node: Node) -> Expr:
         return self.test(node).value
 
     def on_yield(self, node: Node) -> Expr:
         value = self.visit_children(node)
-        if self.body:
-            self.body.yields.append(element(value) if has_token(node, "from") else value)
-        return None
+        if self.body is None:
+            return None
+        delegates = has_token(node, "from")
+        self.body.yields.append(element(value) if delegates else value)
+        return None if delegates else (x.ITEM, self.body.declared, None, "__sent__")
+
+    # Conditions
 
     def test(self, node: Node | None) -> Test:
         if node is None:
@@ -184,30 +273,49 @@ class ExpressionWalker(AnnotationWalker, ABC):
             return self.test(node.child_by_field_name("argument")).negated()
         if kind == "parenthesized_expression" and len(inner := children(node)) == 1:
             return self.test(inner[0])
+        if kind == "comparison_operator" and self.source.startswith(b"type(", node.start_byte):
+            return self._class_comparison(node)
         value = self.visit(node)
         if kind == "call" and value and value[0] == x.CALL and value[2]:
-            subject = (children(node.children[-1]) or [node])[0]
-            name = self.text(node.children[0])
-            if subject.type in _CHAINS and name in ("isinstance", "issubclass") and value[2][1:]:
-                tested = _instances(value[2][1])
-                tested = tested if name == "isinstance" else (x.STATIC, tested)
-                return self.type_test(subject, value[2][0], tested)
-            if subject.type == "identifier" and (text := self.text(subject)) in self.locals.values:
-                return Test(value, {text: (x.GUARDED, value[2][0], value)}, {})
+            return self._test_by_call(node, value)
         return Test(value, {}, {})
+
+    def _test_by_call(self, node: Node, call: Sequence[Any]) -> Test:
+        name, subject, args = self.text(node.children[0]), _first_argument(node), call[2]
+        if name in ("isinstance", "issubclass") and len(args) == 2:
+            tested = _instances(args[1])
+            if subject.type == "named_expression":
+                subject = subject.children[0]
+            if subject.type in (*_CHAINS, "subscript"):
+                tested = tested if name == "isinstance" else (x.STATIC, tested)
+                return self.type_test(subject, args[0], tested)
+        if subject.type == "identifier" and (text := self.text(subject)) in self.locals.values:
+            return Test(call, {text: (x.GUARDED, args[0], call)}, {})
+        return Test(call, {}, {})
+
+    def _class_comparison(self, node: Node) -> Test:
+        """`type(a) is B`. Where that is false, `a` may still be of a subclass."""
+        operands, operator = children(node), node.children[1].type
+        values = [self.visit(operand) for operand in operands]
+        cls, subject = values[0], _first_argument(operands[0])
+        if not (cls and cls[0] == x.STATIC and len(values) == 2 and subject.type in _CHAINS):
+            return Test(None, {}, {})
+        same = self.type_test(subject, cls[1], _instances(values[1])).yes
+        return Test(
+            None,
+            same if operator in ("is", "==") else {},
+            same if operator in ("is not", "!=") else {},
+        )
 
     # Literals
 
     def on_string(self, node: Node) -> Expr:
         start = node.start_byte
-        if self.source[start] not in b"\"'" and self.source.find(b"{", start, node.end_byte) > 0:
+        if self.source[start] not in _QUOTES and self.source.find(b"{", start, node.end_byte) > 0:
             for part in node.named_children:
                 if part.type == "interpolation":
                     self.visit(part)
         return _STR
-
-    def on_concatenated_string(self, node: Node) -> Expr:
-        return self.visit_children(node)
 
     def on_integer(self, node: Node) -> Expr:
         return _INT
@@ -223,22 +331,27 @@ class ExpressionWalker(AnnotationWalker, ABC):
     def on_none(self, node: Node) -> Expr:
         return x.NOTHING
 
-    def on_list_splat(self, node: Node) -> Expr:
-        return element(self.visit_children(node))
-
-    def _items(self, node: Node) -> list[Expr]:
-        return [self.visit(item) for item in node.named_children if not item.is_extra]
+    def _items(self, node: Node) -> tuple[list[Expr], bool]:
+        """Their values, and whether one stands for any number of them."""
+        items: list[Expr] = []
+        spreads = False
+        for item in node.named_children:
+            if self.source[item.start_byte] == _STAR:
+                items.append(element(self.visit(item)))
+                spreads = True
+            elif not item.is_extra:
+                items.append(self.visit(item))
+        return items, spreads
 
     def on_list(self, node: Node) -> Expr:
-        return (x.BUILTIN, "list", (_sample(self._items(node)),))
+        return (x.BUILTIN, "list", (_sample(self._items(node)[0]),))
 
     def on_set(self, node: Node) -> Expr:
-        return (x.BUILTIN, "set", (_sample(self._items(node)),))
+        return (x.BUILTIN, "set", (_sample(self._items(node)[0]),))
 
     def on_tuple(self, node: Node) -> Expr:
-        items = self._items(node)
-        spreads = self.source.find(b"*", node.start_byte, node.end_byte) > 0
-        if len(items) > _SAMPLE or (spreads and has_token(node, "list_splat")):
+        items, spreads = self._items(node)
+        if spreads or len(items) > _SAMPLE:
             return x.builtin("tuple", _sample(items))
         return (x.TUPLE, tuple(items))
 
@@ -249,7 +362,7 @@ class ExpressionWalker(AnnotationWalker, ABC):
         return (x.TUPLE, (self.visit(parts[0]), self.visit(parts[-1])))
 
     def on_dictionary(self, node: Node) -> Expr:
-        return _dictionary(self._items(node))
+        return _dictionary(self._items(node)[0])
 
     def on_list_comprehension(self, node: Node) -> Expr:
         return x.builtin("list", self._comprehended(node))
@@ -264,22 +377,39 @@ class ExpressionWalker(AnnotationWalker, ABC):
         return _dictionary([self._comprehended(node)])
 
     def _comprehended(self, node: Node) -> Expr:
-        first, *clauses = children(node)
-        with self.function_body(None):
+        result, *clauses = children(node)
+        escaping: list[tuple[Node | None, Expr, Node]] = []
+        before = self.class_names, self._escaping
+        self._escaping = escaping
+        with self.function_body(None) as body:
             for clause in clauses:
                 if clause.type == "for_in_clause":
                     items = self.visit(clause.child_by_field_name("right"))
-                    item = element(items, has_token(clause, "async"))
+                    self.class_names = None  # only the first iterable sees them
                     # The variable's name may stand for another one in what was walked so far.
                     self.locals.open()
+                    item = element(items, clause.children[0].type == "async")
                     self.bind(clause.child_by_field_name("left"), item, clause)
-                else:
-                    self.locals.apply(self.test((children(clause) or [None])[0]).yes)
-            value = self.visit(first)
-            for clause in clauses:
-                if clause.type == "for_in_clause":
-                    self.locals.close()
+                elif condition := children(clause):
+                    self.locals.apply(self.test(condition[0]).yes)
+            value = self.visit(result)
+            while self.locals.depth > body.depth:
+                self.locals.close()
+        self.class_names, self._escaping = before
+        for assignment in escaping:
+            self._assign_inline(*assignment)
         return value
+
+
+def _first_argument(call: Node) -> Node:
+    return (children(call.children[-1]) or [call])[0] if call.type == "call" else call
+
+
+def _sample(items: list[Expr]) -> Expr:
+    distinct = list({id(item): item for item in items}.values()) if len(items) > 1 else items
+    if len(distinct) <= 1:
+        return distinct[0] if distinct else None
+    return x.either(distinct if len(distinct) <= _SAMPLE else [*distinct[:_SAMPLE], None])
 
 
 def _dictionary(items: list[Expr]) -> Expr:

@@ -1,31 +1,56 @@
 """Which file a Python import means."""
 
 import sys
-from collections.abc import Iterator
 
 from codemoor.core.languages import expr as x
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.language import Files
+from codemoor.core.languages.python.roots import is_package, is_project_root, near_roots, settings
 from codemoor.core.source.paths import is_test, join, parent, upward
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_SOURCE_FOLDERS = ("src", "lib")
+_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
+# The interpreter has these before it looks at any folder, so no file can stand in for them.
+_ALWAYS_LOADED = {
+    "abc",
+    "builtins",
+    "codecs",
+    "io",
+    "itertools",
+    "os",
+    "site",
+    "stat",
+    "sys",
+    "time",
+}
 
 
 def resolve_import(files: Files, importer: str, specifier: str) -> Expr:
-    name = specifier.lstrip(".")
+    if specifier.endswith("/"):  # a stub asks for its code by path
+        return (x.FILE, specifier[:-1]) if files.exists(specifier[:-1]) else None
+    name, folder = specifier.lstrip("."), parent(importer)
     relative = name.replace(".", "/")
     if level := len(specifier) - len(name):
-        return _module(files, join(parent(importer), "../" * (level - 1) + relative))
+        return _module_or_folder(files, join(folder, "../" * (level - 1) + relative))
     top = name.partition(".")[0]
-    if top in sys.stdlib_module_names:
+    if top in _ALWAYS_LOADED:
         return (x.OUTSIDE, name)
-    for root in _roots(files, parent(importer), top):
-        if found := _module(files, join(root, relative), as_folder=False):
-            return found
-    if top == files.root_name and _is_package(files, ""):
-        return _module(files, relative[len(top) + 1 :])
-    for root in _near_roots(files, parent(importer)):
+    is_standard = top in sys.stdlib_module_names
+    roots = near_roots(files, folder)
+    for root in roots:
+        if found := _module(files, join(root, relative)):
+            # `app/redis.py` is `app.redis`, and no rival of the installed `redis`.
+            is_taken = is_standard or any(
+                top in settings(files, f).installed for f in upward(folder)
+            )
+            if not is_taken or is_project_root(files, root):
+                return found
+    if is_standard:
+        return (x.OUTSIDE, name)
+    if top == files.root_name and is_package(files, ""):
+        return _module_or_folder(files, relative[len(top) + 1 :])
+    if found := _in_other_project(files, relative):
+        return found
+    for root in roots:
         # A bare folder is a namespace package, unless its name is only that of an installed one.
         if files.is_folder(join(root, relative)) and (name != top or not is_test(f"{root}/{top}/")):
             return (x.FILE, join(root, relative))
@@ -34,52 +59,33 @@ def resolve_import(files: Files, importer: str, specifier: str) -> Expr:
 
 def submodule(files: Files, module: str, name: str) -> Expr:
     if module.endswith((".py", ".pyi")):
-        if not module.rpartition("/")[2].startswith("__init__."):
-            return None
-        module = parent(module)
-    return _module(files, join(module, name))
+        is_folder = module.rpartition("/")[2].startswith("__init__.")
+        return _module_or_folder(files, join(parent(module), name)) if is_folder else None
+    if found := _module_or_folder(files, join(module, name)):
+        return found
+    # The parts of a namespace package may lie in several projects.
+    root = next((above for above in upward(module) if is_project_root(files, above)), "")
+    return _in_other_project(files, join(module, name).removeprefix(root + "/"))
 
 
-def _module(files: Files, stem: str, as_folder: bool = True) -> Expr:
-    for path in (
-        join(stem, "__init__.py"),
-        f"{stem}.py",
-        join(stem, "__init__.pyi"),
-        f"{stem}.pyi",
-    ):
-        if files.exists(path):
-            return (x.FILE, path)
-    return (x.FILE, stem) if as_folder and files.is_folder(stem) else None
+def stub_path(path: str) -> str:
+    return path + "i" if path.endswith(".py") else ""
 
 
-def _is_package(files: Files, folder: str) -> bool:
-    return files.exists(join(folder, "__init__.py"))
+def _module(files: Files, stem: str) -> Expr:
+    paths = ((stem + ending).lstrip("/") for ending in _ENDINGS)
+    return next(((x.FILE, path) for path in paths if files.exists(path)), None)
 
 
-def _near_roots(files: Files, folder: str) -> list[str]:
-    """Folders above the importer that could be on the import path, nearest first."""
-
-    def find() -> list[str]:
-        outside_packages = [f for f in upward(folder) if not f or not _is_package(files, f)]
-        roots = [join(f, inner) for f in outside_packages for inner in ("", *_SOURCE_FOLDERS)]
-        return [root for root in dict.fromkeys(roots) if not root or files.is_folder(root)]
-
-    return files.cached(("python roots", folder), find)
+def _module_or_folder(files: Files, stem: str) -> Expr:
+    return _module(files, stem) or ((x.FILE, stem) if files.is_folder(stem) else None)
 
 
-def _roots(files: Files, folder: str, top: str) -> Iterator[str]:
-    yield from _near_roots(files, folder)
-    # Then the repository's other projects, where only one of them has such a package.
-    holders = [parent(parent(path)) for path in files.ending_in(f"{top}/__init__.py")]
-    holders += [parent(path) for path in files.ending_in(f"{top}.py")]
-    roots = [root for root in holders if _is_project_root(files, root)]
-    if len(roots) == 1:
-        yield roots[0]
-
-
-def _is_project_root(files: Files, folder: str) -> bool:
-    if _is_package(files, folder) or is_test(folder + "/"):
-        return False
-    return folder.rpartition("/")[2] in _SOURCE_FOLDERS or any(
-        files.exists(join(folder, name)) for name in _PROJECT_FILES
-    )
+def _in_other_project(files: Files, relative: str) -> Expr:
+    """The module in another project of the repository, where only one of them has it."""
+    found = []
+    for tail in (relative + ending for ending in _ENDINGS[:2]):
+        for path in files.ending_in("/".join(tail.split("/")[-2:])):
+            if path.endswith("/" + tail) and is_project_root(files, path[: -len(tail) - 1]):
+                found.append(path)
+    return (x.FILE, found[0]) if len(found) == 1 else None

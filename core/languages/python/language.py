@@ -5,27 +5,20 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from codemoor.core.errors import Skipped
+from codemoor.core.languages.facts import FileFacts
 from codemoor.core.languages.language import Language
 from codemoor.core.languages.method_order import c3
+from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.python.definitions import PythonWalker
-from codemoor.core.languages.python.imports import resolve_import, submodule
+from codemoor.core.languages.python.imports import resolve_import, stub_path, submodule
+from codemoor.core.languages.python.recovery import recovered
 from codemoor.core.languages.python.tokens import TOKENS
 
 _BUILT_INS = frozenset(dir(builtins)) - {"_"}
+# The prelude declares members of these modules under their own names.
 _LIBRARIES = frozenset(
-    [
-        "typing",
-        "typing_extensions",
-        "collections",
-        "collections.abc",
-        "builtins",
-        "contextlib",
-        "copy",
-        "enum",
-        "functools",
-        "itertools",
-        "queue",
-    ]
+    {"builtins", "collections", "collections.abc", "contextlib", "copy", "functools", "itertools"}
+    | {"queue", "typing", "typing_extensions"}
 )
 _SPELLINGS = {
     "List": "list",
@@ -37,12 +30,37 @@ _SPELLINGS = {
     "DefaultDict": "defaultdict",
     "AbstractContextManager": "ContextManager",
     "AsyncContextManager": "ContextManager",
+    "AbstractAsyncContextManager": "ContextManager",
+    "AsyncExitStack": "ExitStack",
+}
+# Single members of other modules, and the declaration that has their type.
+_BORROWED = {
+    "asyncio.Future": "Future",
+    "asyncio.Task": "Future",
+    "asyncio.Queue": "AsyncQueue",
+    "asyncio.create_task": "create_task",
+    "asyncio.ensure_future": "create_task",
+    "asyncio.wait_for": "create_task",
+    "asyncio.run": "run_until_complete",
+    "contextvars.ContextVar": "ContextVar",
+    "dataclasses.replace": "copy",
+    "sqlalchemy.orm.Mapped": "Mapped",
+    "weakref.ref": "weak_reference",
+    "weakref.proxy": "copy",
 }
 
 
 def _library_slot(name: str) -> str | None:
     module, _, member = name.rpartition(".")
-    return _SPELLINGS.get(member, member) if module in _LIBRARIES else None
+    return _SPELLINGS.get(member, member) if module in _LIBRARIES else _BORROWED.get(name)
+
+
+def _walk(parsed: Parsed) -> FileFacts:
+    return PythonWalker(parsed).run()
+
+
+def _extract(parsed: Parsed) -> FileFacts:
+    return recovered(parsed, _walk) if parsed.root.has_error else _walk(parsed)
 
 
 def _decode(data: bytes) -> str:
@@ -54,13 +72,14 @@ def _decode(data: bytes) -> str:
 
 LANGUAGE = Language(
     name="python",
-    extract=lambda parsed: PythonWalker(parsed).run(),
+    extract=_extract,
     tokens=TOKENS,
     grammar_for=lambda path: "python",
     decode=_decode,
     resolve_import=resolve_import,
     submodule=submodule,
     star_skips=lambda slot: slot.startswith("_"),
+    stub_path=stub_path,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=_library_slot,
     is_builtin=_BUILT_INS.__contains__,
@@ -70,6 +89,7 @@ LANGUAGE = Language(
     method_order=c3,
     constructor_slots=("__init__", "__new__"),
     call_slot="__call__",
+    descriptor_slot="__get__",
     explicit_receiver=True,
     implicit_type_parameters=True,
     structural_interfaces=True,
