@@ -106,6 +106,12 @@ def test_signatures_hold_no_string_value_comment_or_body(source, shown):
     assert symbols(f"from typing import *\n{source}\n")["a"].signature == shown
 
 
+def test_a_type_parameter_may_have_a_default():
+    facts = read(LANGUAGE, "shop.py", "class Shop[T = list[int], U = str](Base): ...")[1]
+    assert (facts.problem, facts.definitions[1].type_parameters) == ("", ("T", "U"))
+    assert [name for *_, name in facts.references] == ["Base"]
+
+
 def test_kinds_flags_and_docs():
     found = symbols(
         "import abc, enum\n"

@@ -80,6 +80,7 @@ _RESULTS = {
         acontains aupdate adelete aaggregate aexplain abulk_update abulk_create ain_bulk
         add remove clear set db_manager as_manager from_queryset model query db ordered""",
 }
+_METHODS = {name: result for result, names in _RESULTS.items() for name in names.split()}
 # Inside a manager or a queryset, the model that a caller will have reached it through.
 _ITS_MODEL: Final = Variable("\1model", None)
 
@@ -141,8 +142,7 @@ def _is_in(evaluator: Evaluator, symbol: Symbol, module: str) -> bool:
 def _stand_ins(language: Language) -> o.Outline:
     """Stand-ins for the classes of an installed Django. Like a prelude, they are outside code."""
     lines = ["class Manager: ...", "class QuerySet: ...", "class Methods[M, Q, Rows]:"]
-    for result, names in _RESULTS.items():
-        lines += [f"    def {name}(self) -> {result}: ..." for name in names.split()]
+    lines += [f"    def {name}(self) -> {result}: ..." for name, result in _METHODS.items()]
     return o.outline_of(read(language, "", "\n".join(lines))[1], language.name)
 
 
@@ -183,26 +183,28 @@ class _Orm:
 
     def _djangos(self, cls: Symbol, role: str) -> Instance:
         """Django's own manager or queryset, from the same Django as this class's ancestors."""
+        found = self.project.cached(("django", cls, role), self._in_source, cls, role)
+        return Instance(found or self.installed.symbol(role))
+
+    def _in_source(self, cls: Symbol, role: str) -> Symbol | None:
         for ancestor in self._ancestors(cls):
             if _source_role(self.evaluator, ancestor):
                 module = "manager.py" if role == MANAGER else "query.py"
                 path = join(parent(ancestor.file.path), module)
                 file = self.project.file(path) if self.project.exists(path) else None
-                if symbol := file and self.project.defined(file, role):
-                    return Instance(symbol)
-        return Instance(self.installed.symbol(role))
+                return file and self.project.defined(file, role)
+        return None
 
-    def _described(self, slot: str, model: Value, queryset: Instance) -> Named | None:
-        """The stand-in for a method of Django's."""
+    def _methods(self, queryset: Instance) -> Instance:
+        """The stand-ins for Django's methods, as they are on this queryset."""
         rows = Instance(queryset.cls, (None,))
-        methods = Instance(self.installed.symbol("Methods"), (model, queryset, rows))
-        found = self.evaluator.classes.member(methods, slot, False)
-        return found if isinstance(found, Named) and found.symbols[0].owner == "Methods" else None
+        return Instance(self.installed.symbol("Methods"), (_model_of(queryset), queryset, rows))
 
-    def _stand_in(self, slot: str, found: Value) -> Named | None:
+    def _stand_in(self, slot: str, found: Value) -> Named:
+        """The method itself where Django is the project."""
         if isinstance(found, Named):
             return found
-        return self._described(slot, None, Instance(self.installed.symbol(QUERYSET)))
+        return Named((self.installed.symbol(f"Methods.{slot}"),))
 
     # Models
 
@@ -270,8 +272,7 @@ class _Orm:
 
     def of_installed(self, owner: Outside, slot: str, found: Value) -> Value:
         if owner.name == "django.shortcuts" and slot == "get_object_or_404":
-            getter = self._stand_in("get", None)
-            return getter and replace(getter, gives=self._one_of)
+            return replace(self._stand_in("get", None), gives=self._one_of)
         if slot == QUERYSET and owner.name.startswith(PACKAGE):
             return Named((self.installed.symbol(QUERYSET),))  # so `QuerySet[Book]` keeps its model
         role = _installed_role(owner.name)
@@ -297,8 +298,8 @@ class _Orm:
         if role == QUERYSET and slot == "as_manager":
             manager = Instance(self._djangos(cls.cls, MANAGER).cls, (None, Instance(cls.cls)))
             return _giving(self._stand_in(slot, found), manager)
-        if role == MANAGER and slot == "from_queryset" and (method := self._stand_in(slot, found)):
-            return replace(method, gives=manager_class)
+        if role == MANAGER and slot == "from_queryset":
+            return replace(self._stand_in(slot, found), gives=manager_class)
         return found
 
     def of_manager(self, manager: Instance, slot: str, found: Value, is_super: bool) -> Value:
@@ -342,19 +343,22 @@ class _Orm:
     def of_queryset(self, queryset: Instance, slot: str, found: Value) -> Value:
         if self._is_projects(found) or slot == "model":
             return self._own_member(queryset, slot, found)
-        described = self._described(slot, _model_of(queryset), queryset)
-        if described is None:
+        if slot not in _METHODS:
             # A plain queryset may be a custom one, whose class was lost on the way here.
             return found if queryset.cls.file.path else None
-        if not isinstance(found, Named):
-            return described
-        return _giving(found, self.evaluator.held(described.receiver, slot, self.installed))
+        methods = self._methods(queryset)
+        if isinstance(found, Named):
+            return replace(
+                found, gives=lambda _: self.evaluator.held(methods, slot, self.installed)
+            )
+        return self.evaluator.classes.member(methods, slot, False)
 
     def _is_projects(self, found: Value) -> bool:
         """Whether it is a member that is written outside Django's own manager and queryset."""
         if not isinstance(found, Named) or not (symbol := found.symbols[0]).file.path:
             return False
-        return not any(_is_in(self.evaluator, symbol, module) for module in ("manager", "query"))
+        module, _ = _IN_SOURCE.get(symbol.owner, ("", ""))
+        return not (module and _is_in(self.evaluator, symbol, module))
 
     def _own_member(self, holder: Instance, slot: str, found: Value) -> Value:
         model = _model_of(holder)

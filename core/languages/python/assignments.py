@@ -46,13 +46,13 @@ class AssignmentWalker(ExpressionWalker):
                 _widen(variable, value)
         for source in reversed(self._stars):  # a later one hides an earlier one's names
             self.bind_import(f.STAR, source, "")
-        if b"__all__" in self.source:
+        if self.defined("__all__"):
             self._offer_listed_names()
 
     def _offer_listed_names(self) -> None:
         """Where `__all__` is partly computed, a star import takes every public name."""
         lists = _LISTS_NAMES.findall(self.source)
-        if self.defined("__all__") and len(lists) == len(_CHANGES_ALL.findall(self.source)) > 0:
+        if len(lists) == len(_CHANGES_ALL.findall(self.source)) > 0:
             names = [name.decode() for name in _LISTED_NAME.findall(b"\n".join(lists)) if name]
             for name in dict.fromkeys([f.OFFERED, *names]):
                 self.bind_import(name, None, f.OFFERED)
@@ -231,6 +231,10 @@ class AssignmentWalker(ExpressionWalker):
             return self.annotation(right) if right.children[1].type == "|" else None
         form = self.typing_name(right.children[0]) if kind == "call" else ""
         given = children(right.children[-1])[1:] if form else []
+        if form == "TypeVar" or (form == "NewType" and given):
+            function = right.children[0]
+            token = function.children[-1] if function.child_count else function
+            self.refer(token, x.call((x.OUTSIDE, f"typing.{form}")), f.CALL, self.text(token))
         if form == "NewType" and given:
             return self.annotation(given[0])
         if form == "TypeVar":

@@ -69,11 +69,16 @@ class PythonWalker(StatementWalker):
     def _describe(self, made: Definition, node: Node, body: Node | None, doc: Node | None) -> None:
         """This comes after the annotations, which tell the quoted types from other strings."""
         made.body_start = end = body.start_byte if body else node.end_byte
+        if node.has_error:  # the grammar may have left statements between the colon and the body
+            end = next((part.start_byte for part in node.children if part.type == ":"), end)
         made.signature = signature(self.masked, node, end, self.quoted_types)
         made.doc = self._first_sentence(doc) or made.doc
 
     def _first_sentence(self, docstring: Node | None) -> str:
-        return first_sentence(self.masked[slice(*docstring.byte_range)]) if docstring else ""
+        if docstring is None:
+            return ""
+        text = self.masked[docstring.start_byte : docstring.end_byte]
+        return first_sentence(text.strip().partition(b"\n\n")[0])
 
     def _decorator_name(self, decorator: Node) -> str:
         return self.origin(decorator.children[0] if decorator.type == "call" else decorator)

@@ -32,6 +32,8 @@ _CLAUSE = re.compile(rb"(?:elif|else|except|finally)\b")
 _TAKES_CLAUSES = re.compile(rb"(?:if|elif|else|try|except|while|(?:async +)?for)\b")
 _ANY_HEADER = b"if ...:"
 _OPENS_STRING = re.compile(rb"""[:=(]\s*[a-zA-Z]{0,2}(?:"{3}|'{3})|(?:"{3}|'{3})\w""")
+_TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) +\w+\[(?:[^][]|\[[^][]*\])*\]")
+_DEFAULT = re.compile(rb"=(?:[^][,]|\[[^][]*\])*")
 _NOT_NEWLINE = re.compile(rb"[^\n]")
 # What must come before and after a clause or a decorator for it to parse.
 _SETTINGS = (
@@ -58,6 +60,7 @@ class _Edit(NamedTuple):
 
 
 def recovered(parsed: Parsed, extract: Callable[[Parsed], FileFacts]) -> FileFacts:
+    parsed = _without_type_defaults(parsed)
     mends: list[_Edit] = []
     hopeless: list[_Edit] = []
     source = parsed.source
@@ -81,6 +84,18 @@ def recovered(parsed: Parsed, extract: Callable[[Parsed], FileFacts]) -> FileFac
         line = source.count(b"\n", 0, first.start) + 1
         facts.problem = f"syntax error on line {line}"
     return facts
+
+
+def _without_type_defaults(parsed: Parsed) -> Parsed:
+    """`class A[T = int]` is valid, but newer than the grammar."""
+
+    def blanked(parameters: re.Match[bytes]) -> bytes:
+        return _DEFAULT.sub(lambda default: _NOT_NEWLINE.sub(b" ", default[0]), parameters[0])
+
+    source = _TYPE_PARAMETERS.sub(blanked, parsed.source)
+    if source == parsed.source:
+        return parsed
+    return parsed._replace(source=source, root=parse(parsed.grammar, source).root_node)
 
 
 def _outline(facts: FileFacts) -> list[tuple[str, int]]:

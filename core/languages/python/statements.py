@@ -33,8 +33,8 @@ class StatementWalker(AssignmentWalker):
     on_continue_statement = on_break_statement
 
     def on_assert_statement(self, node: Node) -> Expr:
-        self.locals.apply(self.test(node.named_child(0)).yes)
-        for message in node.named_children[1:]:
+        self.locals.apply(self.test(_first(node)).yes)
+        for message in children(node)[1:]:
             self.visit(message)
         return None
 
@@ -129,7 +129,7 @@ class StatementWalker(AssignmentWalker):
         parts = node.children
         for clause in parts:
             for item in children(clause) if clause.type == "with_clause" else ():
-                self._with_item(item.named_child(0) or item, parts[0].type == "async")
+                self._with_item(_first(item) or item, parts[0].type == "async")
         self.block_of(node)
         self.ended = False  # a context manager can swallow what was raised
         return None
@@ -158,7 +158,7 @@ class StatementWalker(AssignmentWalker):
         is_sequence = has_token(case, ",")
         for part in case.named_children:
             if part.type == "if_clause":
-                self.locals.apply(self.test(part.named_child(0)).yes)
+                self.locals.apply(self.test(_first(part)).yes)
             elif part.type != "case_pattern":
                 self.visit(part)
             elif is_sequence:
@@ -174,9 +174,9 @@ class StatementWalker(AssignmentWalker):
             case "dotted_name" if len(parts) > 1:
                 self._dotted(parts, f.READ)
             case "dotted_name":
-                self.bind(node.named_child(0), value, node)
+                self.bind(_first(node), value, node)
             case "splat_pattern":
-                self.bind(node.named_child(0), None, node)
+                self.bind(_first(node), None, node)
             case "class_pattern":
                 matched = (x.TYPE, self._dotted(children(parts[0]), f.TYPE), ())
                 for part in parts[1:]:
@@ -207,6 +207,10 @@ class StatementWalker(AssignmentWalker):
             value = (x.MEMBER, value, self.text(name))
             self.refer(name, value, kind, self.text(name))
         return value
+
+
+def _first(node: Node) -> Node | None:
+    return next(iter(children(node)), None)
 
 
 def _is_keyword_pattern(node: Node) -> bool:
