@@ -13,11 +13,15 @@ from codemoor.cli.session import given_root, print_rows, reporting, workspace
 from codemoor.core.errors import Refusal
 from codemoor.core.reports.page import Answer, Form, inert
 
-_WITHIN = click.option("--within", default="", metavar="PATH", help="Only the places in this folder or file.")
+_WITHIN = click.option(
+    "--within", default="", metavar="PATH", help="Only the places in this folder or file."
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--root", type=Path, metavar="DIR", help="The repository. Default: the nearest one upward.")
+@click.option(
+    "--root", type=Path, metavar="DIR", help="The repository. Default: the nearest one upward."
+)
 @click.version_option(package_name="codemoor")
 def codemoor(root: Path | None) -> None:
     """Codebase memory that knows when it is wrong."""
@@ -94,7 +98,9 @@ def drift(form: Form) -> Answer:
 
 @codemoor.command()
 @click.argument("text")
-@click.option("--at", multiple=True, metavar="TARGET", help="A symbol, file or folder that it is about.")
+@click.option(
+    "--at", multiple=True, metavar="TARGET", help="A symbol, file or folder that it is about."
+)
 @reporting
 def remember(text: str, at: tuple[str, ...], form: Form) -> Answer:
     """Write a note."""
@@ -103,7 +109,9 @@ def remember(text: str, at: tuple[str, ...], form: Form) -> Answer:
 
 @codemoor.command()
 @click.argument("query", nargs=-1)
-@click.option("--at", multiple=True, metavar="TARGET", help="Notes on or near this symbol, file or folder.")
+@click.option(
+    "--at", multiple=True, metavar="TARGET", help="Notes on or near this symbol, file or folder."
+)
 @reporting
 def recall(query: tuple[str, ...], at: tuple[str, ...], form: Form) -> Answer:
     """Find notes."""

@@ -17,7 +17,9 @@ def notes() -> None:
 
 
 @notes.command("list")
-@click.option("--state", "states", multiple=True, type=click.Choice(WORST_FIRST), help="Only in this state.")
+@click.option(
+    "--state", "states", multiple=True, type=click.Choice(WORST_FIRST), help="Only in this state."
+)
 @click.option("--all", "retired_too", is_flag=True, help="Retired notes too.")
 @reporting
 def list_notes(states: tuple[str, ...], retired_too: bool, form: Form) -> Answer:

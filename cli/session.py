@@ -28,11 +28,17 @@ class ProgressBar:
         self._started = time.monotonic()
 
     def __call__(self, done: int, steps: int) -> None:
-        if self._bar is None and sys.stderr.isatty() and time.monotonic() - self._started > _QUIET_FOR:
+        if (
+            self._bar is None
+            and sys.stderr.isatty()
+            and time.monotonic() - self._started > _QUIET_FOR
+        ):
             from rich.console import Console
             from rich.progress import Progress
 
-            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
             self._bar.add_task("Mapping the code")
             self._bar.start()
         if self._bar:
@@ -65,7 +71,9 @@ def reporting(command: Callable[..., Answer]) -> Callable[..., None]:
     """Gives a command `--json` and `--limit` as its argument `form`, and prints what it returns."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-    @click.option("--limit", type=click.IntRange(1, 10**9), metavar="N", help="Show N rows of each list.")
+    @click.option(
+        "--limit", type=click.IntRange(1, 10**9), metavar="N", help="Show N rows of each list."
+    )
     @functools.wraps(command)
     def run(as_json: bool, limit: int | None, **arguments: Any) -> None:
         answer = command(form=Form(as_json, limit), **arguments)

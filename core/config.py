@@ -1,10 +1,10 @@
 """The repository's settings, `.codemoor/config.toml`. They can only exclude files and set limits."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from codemoor.core.errors import Refusal
-from codemoor.core.source.text import decode
 
 CONFIG_PATH = ".codemoor/config.toml"
 
@@ -14,21 +14,25 @@ class Config(NamedTuple):
     max_file_kb: int = 2048
 
 
-def read_config(root: Path) -> Config:
-    try:
-        text = decode((root / CONFIG_PATH).read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        return Config()
+def read_toml(path: Path, shown: str, known: Sequence[str]) -> dict[str, Any]:
+    """Nothing, if there is no such file."""
+    if not path.is_file():
+        return {}
     import tomllib
 
     try:
-        settings = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"{CONFIG_PATH} is not valid UTF-8 TOML: {error}") from None
-    if unknown := sorted(settings.keys() - set(Config._fields)):
-        known = ", ".join(Config._fields)
-        raise Refusal(f"{CONFIG_PATH} has no setting {unknown[0]!r}; its settings are {known}")
-    exclude, limit = Config(**settings)
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Refusal(f"{shown} is not UTF-8; save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        raise Refusal(f"{shown} cannot be read as TOML: {error}") from None
+    if unknown := sorted(settings.keys() - set(known)):
+        raise Refusal(f"{shown} has no setting {unknown[0]!r}; its settings are {', '.join(known)}")
+    return settings
+
+
+def read_config(root: Path) -> Config:
+    exclude, limit = Config(**read_toml(root / CONFIG_PATH, CONFIG_PATH, Config._fields))
     if not isinstance(exclude, (list, tuple)) or not all(isinstance(p, str) for p in exclude):
         raise Refusal(f'{CONFIG_PATH}: exclude must be a list of patterns, such as ["vendor/"]')
     if type(limit) is not int or limit <= 0:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import apsw
 
 from codemoor.core.answers.codemap import CodeMap
+from codemoor.core.notes.meaning import Meaning
 from codemoor.core.notes.memory import Memory
+from codemoor.core.notes.reuse import Reuse
 from codemoor.core.notes.sources import Sources
 from codemoor.core.source.paths import PathSet
 
@@ -18,3 +20,5 @@ class View(NamedTuple):
     codemap: CodeMap
     sources: Sources
     memory: Memory
+    meaning: Meaning
+    reuse: Reuse

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codemoor.core.answers.codemap import CodeMap, Unsaved
+from codemoor.core.notes.meaning import Meaning
 from codemoor.core.notes.memory import Memory, Shelf
+from codemoor.core.notes.reuse import Reuse
 from codemoor.core.notes.sources import Sources
 from codemoor.core.notes.store import NoteStore
 from codemoor.core.source.paths import PathSet
@@ -21,11 +23,14 @@ if TYPE_CHECKING:
 
 
 class Viewer:
-    def __init__(self, root: Path, database: Database, store: NoteStore) -> None:
+    def __init__(
+        self, root: Path, database: Database, store: NoteStore, meaning: Meaning, reuse: Reuse
+    ) -> None:
+        self._kept = (meaning, reuse)
         self.database = database
         self._root = root
         self._store = store
-        self._sources = Sources(root)
+        self._sources = Sources(root, database.path.parent)
         self._shelf = Shelf({}, {})
         self._version: int | None = None
         self._db = database.db
@@ -45,8 +50,10 @@ class Viewer:
             codemap.trim()
             if self._shelf.notes is not self._store.notes:
                 self._shelf = Shelf(self._store.notes, self._store.problems)
-            memory = Memory(self._shelf, self._sources)
-            yield View(self._root, self._db, self._paths, codemap, self._sources, memory)
+            memory = Memory(self._shelf, self._sources, codemap)
+            yield View(
+                self._root, self._db, self._paths, codemap, self._sources, memory, *self._kept
+            )
 
     def _follow_index(self) -> None:
         is_current = self.database.is_current  # this read starts the snapshot
@@ -88,7 +95,9 @@ class Viewer:
         saved, file = self._sources.saved(path), self._files.get(path)
         if file is None:
             return saved is not None and bool(self._files)
-        return bool(file.skipped) or (saved is not None and saved.text == text and saved.digest == file.digest)
+        return bool(file.skipped) or (
+            saved is not None and saved.text == text and saved.digest == file.digest
+        )
 
 
 def _same(one: Mapping[str, Unsaved], other: Mapping[str, Unsaved]) -> bool:

@@ -9,7 +9,8 @@ from codemoor.core.indexing.freshness import Freshness
 from codemoor.core.indexing.sync import Work
 from codemoor.core.indexing.update import Progress
 from codemoor.core.notes import transfer
-from codemoor.core.notes.recall import Keywords
+from codemoor.core.notes.meaning import Meaning
+from codemoor.core.notes.reuse import Reuse
 from codemoor.core.notes.store import NoteStore
 from codemoor.core.notes.upkeep import Upkeep, Written
 from codemoor.core.reports import activity, cards, drift, editor, export, impact, notes, overview
@@ -37,7 +38,8 @@ class Workspace:
         self._progress = progress
         self._store = NoteStore(own_folder(self.root, "notes"), self._local / "notes.cache")
         self._freshness = Freshness(self.root, self._local, self._store, watch)
-        self._keywords = Keywords()
+        self._meaning = Meaning(self._local)
+        self._reuse = Reuse(self._local / "state.db")
         self._open: dict[str, str] = {}
         self._lock = RLock()
         self._viewer: Viewer | None = None
@@ -45,6 +47,7 @@ class Workspace:
     def close(self) -> None:
         with self._lock:
             self._close_viewer()
+            self._reuse.close()
         self._freshness.close()
 
     def _close_viewer(self) -> None:
@@ -60,7 +63,8 @@ class Workspace:
             if self._viewer and self._viewer.database.was_replaced:
                 self._close_viewer()
             if self._viewer is None:
-                self._viewer = Viewer(self.root, Database(self._local / "index.db"), self._store)
+                database = Database(self._local / "index.db")
+                self._viewer = Viewer(self.root, database, self._store, self._meaning, self._reuse)
                 self._viewer.database.configure()
             with self._viewer.view(self._open) as view:
                 return question(view, *arguments)
@@ -117,9 +121,11 @@ class Workspace:
     # Notes
 
     def recall(self, query: str = "", at: Sequence[str] = (), form: Form = TEXT) -> Answer:
-        return self._ask(notes.recalled, form, self._keywords, query, at)
+        return self._ask(notes.recalled, form, query, at)
 
-    def notes(self, states: Sequence[str] = (), retired_too: bool = False, form: Form = TEXT) -> Answer:
+    def notes(
+        self, states: Sequence[str] = (), retired_too: bool = False, form: Form = TEXT
+    ) -> Answer:
         return self._ask(notes.listed, form, states, retired_too)
 
     def note(self, note: str, form: Form = TEXT) -> Answer:

@@ -31,14 +31,19 @@ class Document:
         if not isinstance(change, types.TextDocumentContentChangePartial):
             self.lines = _lines(change.text)
             return
-        (first, start), (last, end) = self._offset(change.range.start), self._offset(change.range.end)
+        (first, start), (last, end) = (
+            self._offset(change.range.start),
+            self._offset(change.range.end),
+        )
         joined = self.lines[first][:start] + change.text + self.lines[last][end:]
         self.lines = [*self.lines[:first], *_lines(joined), *self.lines[last + 1 :]]
 
     def _offset(self, position: types.Position) -> tuple[int, int]:
         if position.line >= len(self.lines):
             return len(self.lines) - 1, len(self.lines[-1])
-        return position.line, from_units(self.lines[position.line], position.character, self.encoding)
+        return position.line, from_units(
+            self.lines[position.line], position.character, self.encoding
+        )
 
     def place(self, position: types.Position) -> tuple[int, int]:
         row, col = self._offset(position)

@@ -77,7 +77,9 @@ class Folder:
         except Exception:
             log.exception("the sync failed")
         if complaint and complaint != self._complaint:
-            self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, complaint))
+            self._server.window_show_message(
+                types.ShowMessageParams(types.MessageType.Error, complaint)
+            )
         self._complaint, self._has_synced = complaint, True
         self._is_long.clear()
         self._end_progress()
@@ -97,7 +99,9 @@ class Folder:
                 await asyncio.shield(self._sync_soon())
             polls += 1
             # Without a watcher, looking at every file must stay a small share of the time.
-            rest = 0 if self.workspace.is_watching or polls < 3 else 10 * (time.monotonic() - started)
+            rest = (
+                0 if self.workspace.is_watching or polls < 3 else 10 * (time.monotonic() - started)
+            )
             await asyncio.sleep(_POLL + min(rest, 10))
 
     def _progress_from_thread(self, done: int, steps: int) -> None:

@@ -37,7 +37,9 @@ def _follow_the_editor(server: LanguageServer, session: Session) -> None:
             offer = types.DiagnosticOptions(True, False, "codemoor")
             server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, offer)(pull_diagnostics)
 
-    async def pull_diagnostics(params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
+    async def pull_diagnostics(
+        params: types.DocumentDiagnosticParams,
+    ) -> types.RelatedFullDocumentDiagnosticReport:
         opened = await session.settled(params.text_document.uri)
         found = await asyncio.to_thread(session.diagnostics, opened) if opened else []
         return types.RelatedFullDocumentDiagnosticReport(found)
@@ -73,11 +75,15 @@ def _answer_requests(server: LanguageServer, session: Session) -> None:
         if (opened := await session.settled(params.text_document.uri)) is None:
             return None
         document, folder, path = opened
-        found = await asyncio.to_thread(folder.workspace.hover, path, *document.place(params.position))
+        found = await asyncio.to_thread(
+            folder.workspace.hover, path, *document.place(params.position)
+        )
         if found is None:
             return None
         wanted = server.client_capabilities.text_document
-        formats = (wanted and wanted.hover and wanted.hover.content_format) or [types.MarkupKind.Markdown]
+        formats = (wanted and wanted.hover and wanted.hover.content_format) or [
+            types.MarkupKind.Markdown
+        ]
         if types.MarkupKind.Markdown in formats:
             content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
         else:
@@ -90,18 +96,29 @@ def _answer_requests(server: LanguageServer, session: Session) -> None:
             return []
         document, folder, path = opened
         return [
-            types.CodeLens(document.range(spot), types.Command(title, SHOW_IMPACT, arguments=[document.uri, symbol]))
+            types.CodeLens(
+                document.range(spot),
+                types.Command(title, SHOW_IMPACT, arguments=[document.uri, symbol]),
+            )
             for spot, title, symbol in await asyncio.to_thread(folder.workspace.lenses, path)
         ]
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+    @server.feature(
+        types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    )
     async def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
         uri, asked = params.text_document.uri, params.range
         opened = await session.settled(uri)
-        if opened is None or types.CodeActionKind.QuickFix not in (params.context.only or ["quickfix"]):
+        if opened is None or types.CodeActionKind.QuickFix not in (
+            params.context.only or ["quickfix"]
+        ):
             return []
         found = await asyncio.to_thread(session.diagnostics, opened)
-        here = [one for one in found if one.data and asked.start.line <= one.range.start.line <= asked.end.line]
+        here = [
+            one
+            for one in found
+            if one.data and asked.start.line <= one.range.start.line <= asked.end.line
+        ]
         actions = []
         for diagnostic in here:
             note = diagnostic.data["note"]  # type: ignore[index]
@@ -109,7 +126,11 @@ def _answer_requests(server: LanguageServer, session: Session) -> None:
                 # With several notes on one line, each fix says which it is for.
                 title += f": {diagnostic.message.partition(': ')[2][:50]}" * (len(here) > 1)
                 run = types.Command(title, command, arguments=[uri, note])
-                actions.append(types.CodeAction(title, types.CodeActionKind.QuickFix, [diagnostic], command=run))
+                actions.append(
+                    types.CodeAction(
+                        title, types.CodeActionKind.QuickFix, [diagnostic], command=run
+                    )
+                )
         return actions
 
 
@@ -130,13 +151,18 @@ def _run_commands(server: LanguageServer, session: Session) -> None:
         def places(opened: Open) -> list[dict[str, Any]]:
             read: dict[str, Document] = {}
             found = opened.folder.workspace.impact_places(symbol)
-            located = [(session.location(opened.folder, spot, read), label) for spot, label in found]
+            located = [
+                (session.location(opened.folder, spot, read), label) for spot, label in found
+            ]
             return [{"uri": at.uri, "range": at.range, "label": label} for at, label in located]
 
         rows = await run(uri, places)
         # A client with a plugin shows the result itself. Others would drop it.
         if rows is not None and not session.lists_places:
-            lines = [f"{row['label']}, {row['uri'].rpartition('/')[2]}:{row['range'].start.line + 1}" for row in rows]
+            lines = [
+                f"{row['label']}, {row['uri'].rpartition('/')[2]}:{row['range'].start.line + 1}"
+                for row in rows
+            ]
             more = [f"… {len(lines) - 20} more"] * (len(lines) > 20)
             session.show(types.MessageType.Info, "\n".join(lines[:20] + more) or "no uses found")
         return rows

@@ -84,7 +84,12 @@ class Session:
         holders = [root for root in roots if root and path.is_relative_to(root)]
         own = _root_above(path.parent)
         is_marked = own and ((own / ".codemoor").is_dir() or _is_checkout(own))
-        if is_marked and not self._fixed_root and (holders or not roots) and "node_modules" not in path.parts:
+        if (
+            is_marked
+            and not self._fixed_root
+            and (holders or not roots)
+            and "node_modules" not in path.parts
+        ):
             return own
         return max(holders, key=lambda root: len(root.parts), default=None)
 
@@ -121,7 +126,9 @@ class Session:
     def location(self, folder: Folder, spot: Spot, read: dict[str, Document]) -> types.Location:
         """It may read the file, so call it off the event loop. `read` keeps the files read so far."""
         if spot.path not in read:
-            opened = [o for o in list(self._opened.values()) if (o.folder, o.path) == (folder, spot.path)]
+            opened = [
+                o for o in list(self._opened.values()) if (o.folder, o.path) == (folder, spot.path)
+            ]
             encoding = encoding_of(self.server.workspace.position_encoding)
             uri = uri_of(folder.root / spot.path)
             text = "" if opened else folder.workspace.text_of(spot.path)
@@ -134,7 +141,9 @@ class Session:
         self.server.window_show_message(types.ShowMessageParams(level, f"Codemoor: {message}"))
 
     def diagnostics(self, opened: Open) -> list[types.Diagnostic]:
-        return [self._diagnostic(opened, one) for one in opened.folder.workspace.warnings(opened.path)]
+        return [
+            self._diagnostic(opened, one) for one in opened.folder.workspace.warnings(opened.path)
+        ]
 
     def _diagnostic(self, opened: Open, warning: Warning) -> types.Diagnostic:
         is_hint = warning.code == "suspect-note"
@@ -183,7 +192,11 @@ class Session:
             return
         version = opened.document.version
         found = await asyncio.to_thread(self.diagnostics, opened)
-        if uri in self._opened and version == opened.document.version and found != self._published.get(uri):
+        if (
+            uri in self._opened
+            and version == opened.document.version
+            and found != self._published.get(uri)
+        ):
             self._published[uri] = found
             params = types.PublishDiagnosticsParams(uri, found, version)
             self.server.text_document_publish_diagnostics(params)

@@ -60,7 +60,9 @@ class _Opened:
                 time.sleep(pause)
 
 
-def _review(workspace: Workspace, action: str, note: str, text: str, at: list[str], version: str) -> Answer:
+def _review(
+    workspace: Workspace, action: str, note: str, text: str, at: list[str], version: str
+) -> Answer:
     if action == "list":
         return workspace.notes(_NEEDING_CARE)
     if not note:
@@ -92,7 +94,9 @@ def build(opened: _Opened) -> MCPServer[Any]:
     )
     ask = opened.ask
     reads = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
-    writes = server.tool(annotations=ToolAnnotations(destructive_hint=False), structured_output=False)
+    writes = server.tool(
+        annotations=ToolAnnotations(destructive_hint=False), structured_output=False
+    )
 
     @reads
     def overview(path: str = "") -> str:
@@ -147,7 +151,9 @@ def build(opened: _Opened) -> MCPServer[Any]:
 
     @writes
     def review(
-        action: Literal["list", "show", "history", "confirm", "revise", "move", "retire", "restore"] = "list",
+        action: Literal[
+            "list", "show", "history", "confirm", "revise", "move", "retire", "restore"
+        ] = "list",
         id: str = "",
         text: str = "",
         at: Places = [],  # noqa: B006

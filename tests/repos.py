@@ -1,5 +1,6 @@
 """Small repositories for tests, written as one text: `=== path` starts each file."""
 
+import json
 import re
 import subprocess
 import sys
@@ -38,3 +39,58 @@ def commit(root, message="Change"):
         git(root, "init", "--initial-branch=main")
     git(root, "add", "--all")
     git(root, "commit", "--allow-empty", "--message", message)
+
+
+def run(root, *arguments, status=0, **options):
+    """The real command. Gives its output, parsed where `--json` is among the arguments."""
+    command = [CODEMOOR, "--root", str(root), *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == status, done.stderr
+    if status:
+        assert not done.stdout
+        assert "Traceback" not in done.stderr
+        return done.stderr
+    return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+
+def places(rows):
+    return [(row["symbol"], row["line"]) for row in rows]
+
+
+APP = """
+=== auth/hash.ts
+import argon2 from "argon2";
+
+/** Hashes a password for storage. Slow on purpose. */
+export async function hashPassword(password: string) {
+  return argon2.hash(password, { memoryCost: 65536 });
+}
+=== auth/account.ts
+import { hashPassword } from "./hash";
+import { db, users } from "../db/schema";
+
+export async function signUp(email: string, password: string) {
+  const passwordHash = await hashPassword(password);
+  await db.insert(users).values({ email, passwordHash });
+}
+
+export function resetPassword(password: string) {
+  return hashPassword(password);
+}
+=== routes.ts
+import { signUp } from "./auth/account";
+
+export const register = (body: any) => signUp(body.email, body.password);
+=== db/schema.ts
+import { drizzle } from "drizzle-orm/node-postgres";
+import { pgTable, serial, text } from "drizzle-orm/pg-core";
+
+export const db = drizzle(process.env.DATABASE_URL!);
+export const users = pgTable("users", {
+  id: serial("id").primaryKey(),
+  email: text("email"),
+  passwordHash: text("password_hash"),
+});
+"""
+HASH = "auth/hash.ts:hashPassword"
+NOTE = "uses argon2id, m=64MB"

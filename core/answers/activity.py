@@ -48,16 +48,27 @@ def history(view: View, since: str) -> History:
     if since and not base and moment is None:
         raise Refusal(f"{since!r} is no commit, date (2026-03-01) or span (12h, 3d, 2w)")
     if base:
-        moment = datetime.fromtimestamp(int(git_text(root, "show", "-s", "--format=%ct", base)), UTC)
+        moment = datetime.fromtimestamp(
+            int(git_text(root, "show", "-s", "--format=%ct", base)), UTC
+        )
     start = (moment or datetime.now(UTC) - timedelta(days=14)).strftime("%Y-%m-%dT%H:%M:%SZ")
     if not head:
         return History([], start, False)
     span = [f"{base}..HEAD"] if base else [f"--since={start}"] * bool(since)
     most = f"--max-count={_MOST_COMMITS if since else _DEFAULT_COMMITS}"
-    layout = ("--format=%x01%H%x02%P%x02%cs%x02%an%x02%s%x02", "--name-only", "--no-renames", "--relative")
-    log = git_text(root, "log", "-z", "--no-merges", "--no-show-signature", most, *layout, *span, "--", ".")
+    layout = (
+        "--format=%x01%H%x02%P%x02%cs%x02%an%x02%s%x02",
+        "--name-only",
+        "--no-renames",
+        "--relative",
+    )
+    log = git_text(
+        root, "log", "-z", "--no-merges", "--no-show-signature", most, *layout, *span, "--", "."
+    )
     files = view.codemap.files
-    dirty = [path for path in c.changed_paths(root, head) if path in files or not (root / path).exists()]
+    dirty = [
+        path for path in c.changed_paths(root, head) if path in files or not (root / path).exists()
+    ]
     steps = [Step("", "", "", "", dirty, head)]
     for entry in log.split("\x01")[1:]:
         commit, parent, date, author, subject, names = entry.split("\x02", 5)

@@ -42,7 +42,9 @@ def checked_commit(root: Path, name: str) -> str:
         return commit
     if commit_of(root, "HEAD"):
         raise Refusal(f"git knows no commit {name!r}")
-    raise Refusal("there is nothing to compare with: this is no git repository, or it has no commit")
+    raise Refusal(
+        "there is nothing to compare with: this is no git repository, or it has no commit"
+    )
 
 
 def code_at(root: Path, commit: str, paths: list[str]) -> dict[str, Code]:
@@ -102,6 +104,12 @@ def _compare_namesakes(
             yield Change(new.path, definition.key, BODY, definition.line)
     for at, definition in enumerate(unpaired):
         is_value = definition.kind in f.VALUE_KINDS and definition.body_start is None
-        how = ADDED if at >= len(was) else BODY if is_value and not definition.flags & f.TYPED else SIGNATURE
+        how = (
+            ADDED
+            if at >= len(was)
+            else BODY
+            if is_value and not definition.flags & f.TYPED
+            else SIGNATURE
+        )
         yield Change(new.path, definition.key, how, definition.line)
     yield from (Change(old.path, d.key, REMOVED, d.line) for d in was[len(unpaired) :])

@@ -25,12 +25,18 @@ class DiffImpact(NamedTuple):
 def diff_impact(view: View, ref: str) -> DiffImpact:
     commit = c.checked_commit(view.root, ref)
     files = view.codemap.files
-    paths = [p for p in c.changed_paths(view.root, commit) if p in files or not (view.root / p).exists()]
+    paths = [
+        p for p in c.changed_paths(view.root, commit) if p in files or not (view.root / p).exists()
+    ]
     old = c.code_at(view.root, commit, paths)
-    changes = [one for path in paths for one in c.compare(path, old.get(path), view.sources.code(path))]
+    changes = [
+        one for path in paths for one in c.compare(path, old.get(path), view.sources.code(path))
+    ]
     shrunk = {change.path: old[change.path] for change in changes if change.how == c.REMOVED}
     codemap = _with_removed(view, shrunk) if shrunk else view.codemap
-    ids = {symbol_id(change.path, change.key): change for change in changes if change.how != c.ADDED}
+    ids = {
+        symbol_id(change.path, change.key): change for change in changes if change.how != c.ADDED
+    }
     will: list[Place] = []
     might: list[Place] = []
     stopped = 0
@@ -66,7 +72,9 @@ def _with_removed(view: View, shrunk: dict[str, Code]) -> CodeMap:
         current = overlay.outline(now.analysed) if now and now.analysed else EMPTY
         outlines[path] = _merged(earlier.outline(analysed), current)
     codes = filter(None, map(view.sources.code, {*outlines, *affected_by(db, paths, outlines)}))
-    unsaved = overlay.analyse({code.path: code.analysed for code in codes if code.analysed}, outlines)
+    unsaved = overlay.analyse(
+        {code.path: code.analysed for code in codes if code.analysed}, outlines
+    )
     removed: list[Symbol] = [s for path in old for s in earlier.symbols(path)]
     return CodeMap(view.codemap.reader, view.codemap.files, unsaved, removed)
 

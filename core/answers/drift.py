@@ -68,8 +68,12 @@ def _check(codemap: CodeMap) -> DriftCheck:
             if key not in keys:
                 place = (line, col) if line else (write["line"], write["col"])
                 nearest = _nearest(key, columns)
-                findings.append(Drift(table.data["name"], key, path, *place, table.path, *schema, nearest))
-    ordered = sorted(set(findings), key=lambda one: (one.path, one.line, one.col, one.column, one.table))
+                findings.append(
+                    Drift(table.data["name"], key, path, *place, table.path, *schema, nearest)
+                )
+    ordered = sorted(
+        set(findings), key=lambda one: (one.path, one.line, one.col, one.column, one.table)
+    )
     return DriftCheck(ordered, checked, skipped, len(known))
 
 

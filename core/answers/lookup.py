@@ -70,7 +70,9 @@ def _split(codemap: CodeMap, text: str) -> tuple[str | None, str]:
         if text[:cut] in codemap.files or text[:cut] in codemap.unsaved:
             return text[:cut], text[cut:].lstrip(":#")
     for cut in cuts:
-        ending = [path for path in paths if path.endswith("/" + text[:cut])] if "." in text[:cut] else []
+        ending = (
+            [path for path in paths if path.endswith("/" + text[:cut])] if "." in text[:cut] else []
+        )
         if len(ending) == 1:
             return ending[0], text[cut:].lstrip(":#")
     return None, text
@@ -108,7 +110,9 @@ def _matching(symbols: list[Symbol], name: str) -> list[Symbol]:
     found = [s for s in symbols if fits(s, False)] or [s for s in symbols if fits(s, True)]
     # A constructor that has its class's name, or a local of the same name, is rarely what is meant.
     holders = {(symbol.path, symbol.key) for symbol in found}
-    found = [symbol for symbol in found if not symbol.owner or (symbol.path, symbol.owner) not in holders]
+    found = [
+        symbol for symbol in found if not symbol.owner or (symbol.path, symbol.owner) not in holders
+    ]
     return [symbol for symbol in found if not symbol.flags & (f.LOCAL | f.IMPLIED)] or found
 
 
@@ -131,7 +135,9 @@ def _one(
 def _listing(symbols: list[Symbol]) -> str:
     rest = len(symbols) - _LISTED
     lines = [f"\n  {symbol.address}" for symbol in symbols[:_LISTED]]
-    return "".join(lines) + (f"\n  … and {rest} more; put its class or file before the name" * (rest > 0))
+    return "".join(lines) + (
+        f"\n  … and {rest} more; put its class or file before the name" * (rest > 0)
+    )
 
 
 def suggestions(codemap: CodeMap, name: str, path: str | None, most: int = 3) -> list[Symbol]:

@@ -50,7 +50,9 @@ def _structure(codemap: CodeMap, folder: str) -> Structure:
         for name, group in sorted(groups.items(), key=lambda item: (-_lines(item[1]), item[0]))
     ]
     symbols = codemap.symbols(sorted(using, key=lambda one: (-using[one], one))[: 10 * _CENTRAL])
-    telling = [s for s in symbols.values() if s.kind in f.TYPE_KINDS | f.FUNCTION_KINDS | {"constant"}]
+    telling = [
+        s for s in symbols.values() if s.kind in f.TYPE_KINDS | f.FUNCTION_KINDS | {"constant"}
+    ]
     central = [(s, using[s.id]) for s in telling if s.name not in ("__init__", "constructor")]
     return Structure(files, parts, central[:_CENTRAL])
 
@@ -68,7 +70,7 @@ def _children(folder: str, files: list[FileRow]) -> dict[str, list[FileRow]]:
     groups: dict[str, list[FileRow]] = {}
     for file in files:
         name, slash, _ = file.path.removeprefix(prefix).partition("/")
-        groups.setdefault(f"{prefix}{name}/" if slash else f"{prefix}*", []).append(file)
+        groups.setdefault(f"{prefix}{name}/" if slash else f"{prefix or './'}*", []).append(file)
     return groups
 
 
@@ -79,8 +81,15 @@ def _divided(folder: str, files: list[FileRow]) -> dict[str, list[FileRow]]:
         largest = max(groups, key=lambda name: (_lines(groups[name]), name))
         if len(groups[largest]) == 1 or _lines(groups[largest]) * 4 < _lines(files):
             break
+        is_loose = largest[-1] == "*"
+        if (
+            is_loose
+            and len(groups[largest]) > _MOST_PARTS
+            and _lines(groups[largest]) * 2 < _lines(files)
+        ):
+            break  # its files would crowd out the other parts
         group = groups.pop(largest)
-        groups |= _children(largest, group) if largest[-1] == "/" else {one.path: [one] for one in group}
+        groups |= {one.path: [one] for one in group} if is_loose else _children(largest, group)
     return {group[0].path if len(group) == 1 else name: group for name, group in groups.items()}
 
 

@@ -60,7 +60,10 @@ class Overlay:
         """The indexed files that would resolve differently with these texts."""
         outlines = {path: self.outline(text) for path, text in texts.items()}
         if outlines != self._affecting:
-            self._affecting, self._affected = outlines, set(affected_by(self._db, self._paths, outlines))
+            self._affecting, self._affected = (
+                outlines,
+                set(affected_by(self._db, self._paths, outlines)),
+            )
         return self._affected
 
     def symbols(self, path: str) -> list[Symbol]:

@@ -53,10 +53,17 @@ def _rests_on(view: "View", path: str, key: str) -> tuple[tuple[str, str], ...]:
     codemap = view.codemap
     inner = {s.id for s in codemap.symbols_in(path) if s.key == key or s.key.startswith(key + ".")}
     sites = [site for site in codemap.sites_in(path) if site.user in inner]
-    used = [one for s in sorted(sites) if s.status == RESOLVED and s.kind in _RESTING_KINDS for one in s.targets]
+    used = [
+        one
+        for s in sorted(sites)
+        if s.status == RESOLVED and s.kind in _RESTING_KINDS
+        for one in s.targets
+    ]
     symbols = [
         symbol
-        for symbol in codemap.symbols([one for one in dict.fromkeys(used) if one not in inner]).values()
+        for symbol in codemap.symbols(
+            [one for one in dict.fromkeys(used) if one not in inner]
+        ).values()
         if symbol.kind not in f.TYPE_KINDS and not symbol.flags & f.IMPLIED
     ]
     found = []

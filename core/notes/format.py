@@ -78,7 +78,9 @@ def to_fields(version: Version) -> dict[str, Any]:
 def from_fields(note: str, name: str, text: str, fields: Mapping[str, Any]) -> Version:
     written = str(fields.get("format", FORMAT))
     if written != str(FORMAT):
-        raise Unreadable(f"it has format {written}, and this release reads {FORMAT}; upgrade Codemoor")
+        raise Unreadable(
+            f"it has format {written}, and this release reads {FORMAT}; upgrade Codemoor"
+        )
     if not text.strip():
         raise Unreadable("it has no text")
     texts = {key: _text(key, fields[key]) for key in _TEXTS if fields.get(key)}
@@ -129,7 +131,10 @@ def parse(note: str, name: str, data: bytes) -> Version:
     try:
         # The base loader builds only strings, lists and mappings, so `1e5` stays a hash.
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        if any(isinstance(event, yaml.AliasEvent) for event in "*" in front[1] and yaml.parse(front[1], loader) or ()):
+        if any(
+            isinstance(event, yaml.AliasEvent)
+            for event in "*" in front[1] and yaml.parse(front[1], loader) or ()
+        ):
             raise Unreadable("its front matter uses YAML aliases")
         fields = yaml.load(front[1], loader) or {}
     except yaml.YAMLError as error:
@@ -145,7 +150,9 @@ def render(version: Version) -> bytes:
     import yaml
 
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    front = yaml.dump(to_fields(version), None, dumper, sort_keys=False, allow_unicode=True, width=999)
+    front = yaml.dump(
+        to_fields(version), None, dumper, sort_keys=False, allow_unicode=True, width=999
+    )
     return f"---\n{front}---\n{version.text}\n".encode(errors="replace")
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from codemoor.core.answers.codemap import CodeMap
 from codemoor.core.errors import Refusal
 from codemoor.core.notes import state as s
 from codemoor.core.notes.format import Version
 from codemoor.core.notes.sources import Sources
 from codemoor.core.notes.state import Mooring
 from codemoor.core.notes.store import Note
-from codemoor.core.notes.trust import trust
 
 
 class Checked(NamedTuple):
@@ -35,15 +35,13 @@ class Checked(NamedTuple):
         states = {mooring.state for mooring in self.moorings}
         return next((state for state in s.WORST_FIRST if state in states), s.UNANCHORED)
 
-    @property
-    def trust(self) -> float:
-        return trust(self.state, self.is_active)
-
 
 class Shelf:
     """One state of the notes folder, by file. It outlives changes to the code."""
 
-    def __init__(self, notes: Mapping[str, Note], problems: Mapping[str, Mapping[str, str]]) -> None:
+    def __init__(
+        self, notes: Mapping[str, Note], problems: Mapping[str, Mapping[str, str]]
+    ) -> None:
         self.notes = notes
         self.problems = problems
 
@@ -79,8 +77,9 @@ def _name(key: str) -> str:
 class Memory:
     """Made for one answer, as files that are not indexed can change unseen."""
 
-    def __init__(self, shelf: Shelf, sources: Sources) -> None:
+    def __init__(self, shelf: Shelf, sources: Sources, codemap: CodeMap) -> None:
         self.shelf = shelf
+        self._codemap = codemap
         self._sources = sources
         self._checked: dict[str, Checked] = {}
 
@@ -100,7 +99,9 @@ class Memory:
     def get(self, written: str) -> Checked:
         """By its id, or the start of it."""
         wanted, notes = written.strip().lower(), self.shelf.notes
-        ids = [written] if written in notes else [i for i in notes if wanted and i.startswith(wanted)]
+        ids = (
+            [written] if written in notes else [i for i in notes if wanted and i.startswith(wanted)]
+        )
         if len(ids) == 1:
             return self.check(notes[ids[0]])
         if ids:
@@ -111,7 +112,9 @@ class Memory:
 
     def in_file(self, path: str) -> list[tuple[Checked, Mooring]]:
         written = self.shelf.by_path.get(path, {})
-        return self._moored({note.id: note for notes in written.values() for note in notes}.values(), path)
+        return self._moored(
+            {note.id: note for notes in written.values() for note in notes}.values(), path
+        )
 
     def on(self, path: str, key: str) -> list[tuple[Checked, Mooring]]:
         """The active notes on one symbol, or with the key "" on the file itself."""

@@ -15,7 +15,8 @@ _MAX_KB = 32 * 1024
 
 
 class Sources:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, local: Path) -> None:
+        self.local = local
         self.root = root
         self.open: dict[str, Code] = {}
         self._saved: OrderedDict[str, tuple[int, Code]] = OrderedDict()

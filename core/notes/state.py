@@ -53,7 +53,9 @@ def moor(sources: Sources, anchor: Anchor) -> Mooring:
     if anchor.kind == "folder" or (was is None and anchor.at.endswith("/")):
         return Mooring(anchor, path, "", UNANCHORED)
     if was is None:
-        why = "its fingerprint cannot be read" if anchor.fingerprint else "its anchor never resolved"
+        why = (
+            "its fingerprint cannot be read" if anchor.fingerprint else "its anchor never resolved"
+        )
         return Mooring(anchor, path, key, UNVERIFIED, why)
     code = sources.code(path) if not path.startswith(("/", "../")) else None
     if code is None:
@@ -81,13 +83,17 @@ def judge(sources: Sources, anchor: Anchor, code: "Code", key: str) -> Mooring:
     assert was is not None
     state, reason = VERIFIED, ""
     if now.shape != was.shape:
-        part = "signature" if key and now.header != was.header and was.header != was.code else "code"
+        part = (
+            "signature" if key and now.header != was.header and was.header != was.code else "code"
+        )
         state, reason = STALE, f"its {part} changed"
     elif now.code != was.code:
         state, reason = SUSPECT, "the body of one of its members changed"
     elif now.types != was.types:
         state, reason = SUSPECT, "only its type annotations changed"
-    elif changed := [address for address, one in anchor.rests_on if _differs(sources, address, one)]:
+    elif changed := [
+        address for address, one in anchor.rests_on if _differs(sources, address, one)
+    ]:
         state, reason = SUSPECT, f"it uses {', '.join(changed)}, which changed"
     return Mooring(anchor, code.path, key, state, reason)
 

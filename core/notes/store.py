@@ -68,7 +68,9 @@ class NoteStore:
                 if versions := [found for found in files.values() if isinstance(found, Version)]:
                     notes[note] = _assemble(note, versions)
                 if len(versions) < len(files):
-                    problems[note] = {name: why for name, why in files.items() if isinstance(why, str)}
+                    problems[note] = {
+                        name: why for name, why in files.items() if isinstance(why, str)
+                    }
             self.notes, self.problems = notes, problems
             self.revision += 1
         if self._parsed >= _WORTH_CACHING:
@@ -104,7 +106,9 @@ class NoteStore:
         staging = self.folder / f".{random_name(8)}.tmp"
         written = staging / f"{version.name}.md" if is_new else staging
         try:
-            created = [parent for parent in (self.folder, self.folder.parent) if not parent.exists()]
+            created = [
+                parent for parent in (self.folder, self.folder.parent) if not parent.exists()
+            ]
             written.parent.mkdir(parents=True, exist_ok=True)
             with written.open("xb") as file:
                 file.write(render(version))
@@ -130,7 +134,10 @@ class NoteStore:
             fields, rows = marshal.loads(self._cache.read_bytes()) if self._cache else ((), {})
             if fields != (Version._fields, Anchor._fields):
                 return {}
-            return {note: {n: (at, version(row)) for n, at, row in files} for note, files in rows.items()}
+            return {
+                note: {n: (at, version(row)) for n, at, row in files}
+                for note, files in rows.items()
+            }
         except (OSError, ValueError, EOFError, TypeError):
             return {}
 

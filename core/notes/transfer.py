@@ -49,7 +49,9 @@ def import_rows(upkeep: Upkeep, data: bytes) -> Imported:
     known = 0
     for number, row in rows:
         version = versions[number]
-        if (version.note, version.name) in files or ("name" not in row and _saying(version) in sayings):
+        if (version.note, version.name) in files or (
+            "name" not in row and _saying(version) in sayings
+        ):
             known += 1
             continue
         upkeep.store.add(version)
@@ -86,5 +88,9 @@ def _version(upkeep: Upkeep, row: dict[str, Any]) -> Version:
     note, name = str(row.get("id")), str(row.get("name"))
     if not _ID.fullmatch(note) or not NAME.fullmatch(name):
         raise Refusal('an exported row needs its "id" and "name"')
-    fields = {key: value for key, value in row.items() if key not in ("id", "version", "name", "text", "at")}
+    fields = {
+        key: value
+        for key, value in row.items()
+        if key not in ("id", "version", "name", "text", "at")
+    }
     return from_fields(note, name, text, fields)

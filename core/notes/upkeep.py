@@ -51,7 +51,9 @@ class Upkeep:
 
     def revise(self, note: str, text: str) -> Written:
         checked, text = self._active(note), self.checked_text(text)
-        return self._follow(checked, "revise", "Revised", text=text, anchors=self._renewed(checked, False))
+        return self._follow(
+            checked, "revise", "Revised", text=text, anchors=self._renewed(checked, False)
+        )
 
     def move(self, note: str, at: Sequence[str]) -> Written:
         checked, anchors = self._active(note), self.anchors(at)
@@ -76,7 +78,9 @@ class Upkeep:
         if not text:
             raise Refusal("a note needs some text")
         if len(text) > LONGEST_TEXT:
-            raise Refusal(f"a note can have {LONGEST_TEXT:,} characters, and this has {len(text):,}")
+            raise Refusal(
+                f"a note can have {LONGEST_TEXT:,} characters, and this has {len(text):,}"
+            )
         if would_look_merged(text):
             raise Refusal("a note cannot hold merge markers at the start of its lines")
         clean = redact(text)
@@ -105,7 +109,9 @@ class Upkeep:
     def _active(self, note: str) -> Checked:
         checked = self.view.memory.get(note)
         if not checked.is_active:
-            raise Refusal(f"note {checked.id} is {checked.current.status}; restore a version of it first")
+            raise Refusal(
+                f"note {checked.id} is {checked.current.status}; restore a version of it first"
+            )
         return checked
 
     def _renewed(self, checked: Checked, strict: bool) -> tuple[Anchor, ...]:
@@ -121,7 +127,9 @@ class Upkeep:
             elif mooring.state != s.UNANCHORED:
                 problem = f"{mooring.reason}."
             if problem and strict:
-                raise Refusal(f"note {checked.id} cannot be confirmed: {problem}\nMove it or retire it.")
+                raise Refusal(
+                    f"note {checked.id} cannot be confirmed: {problem}\nMove it or retire it."
+                )
             self._remarks += [problem] * bool(problem)
             anchors.append(anchor)
         return tuple(anchors)

@@ -11,7 +11,7 @@ from codemoor.core.graph.sites import OPEN, POSSIBLE, RESOLVED, UNKNOWN
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.registry import language_named
 from codemoor.core.notes.memory import Checked
-from codemoor.core.reports.notes import add_notes, distinct, note_data, note_text
+from codemoor.core.reports.notes import add_notes, distinct, notes_data, note_text
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.reports.places import add_places, place_data
 from codemoor.core.search.ranking import search
@@ -30,7 +30,12 @@ def heading(symbol: Symbol) -> str:
 
 
 def symbol_data(symbol: Symbol) -> dict[str, Any]:
-    place = {"symbol": symbol.address, "path": symbol.path, "line": symbol.line, "kind": symbol.kind}
+    place = {
+        "symbol": symbol.address,
+        "path": symbol.path,
+        "line": symbol.line,
+        "kind": symbol.kind,
+    }
     lines = {"first_line": symbol.first_line, "last_line": symbol.last_line}
     return place | lines | {"signature": symbol.signature, "summary": symbol.doc}
 
@@ -56,11 +61,19 @@ def add_caveats(page: Page, symbols: Sequence[Symbol], found: int) -> None:
     """What a count of uses cannot tell."""
     symbol = symbols[0]
     if symbols[1:] and symbol.kind in f.FUNCTION_KINDS:
-        page.add(f"  With {count(len(symbols) - 1, 'overload')}; add #1, #2, … to the name to ask about one.")
+        page.add(
+            f"  With {count(len(symbols) - 1, 'overload')}; add #1, #2, … to the name to ask about one."
+        )
     if not language_named(symbol.language).resolves_calls:
-        page.add("  Calls are not resolved in this language, so its uses are not known. Search the text.")
-    elif symbol.name.startswith(_IMPLICIT) and symbol.name != "__init__" and symbol.kind == "method":
-        page.add("  The language itself may call it, as for an operator. Such calls are not listed.")
+        page.add(
+            "  Calls are not resolved in this language, so its uses are not known. Search the text."
+        )
+    elif (
+        symbol.name.startswith(_IMPLICIT) and symbol.name != "__init__" and symbol.kind == "method"
+    ):
+        page.add(
+            "  The language itself may call it, as for an operator. Such calls are not listed."
+        )
     elif not found:
         page.add("  No use by name. A framework, reflection or outside code may still reach it.")
 
@@ -85,15 +98,25 @@ def _callees(view: View, symbol: Symbol) -> tuple[list[Symbol], int]:
     sure = [site for site in sites if site.status == RESOLVED and site.kind != f.CONSTRUCT]
     ordered = sorted(sure, key=lambda site: site.kind not in f.CALLS)
     used = codemap.symbols([one for site in ordered for one in site.targets if one not in own])
-    unproven = {site[:2] for site in sites if site.kind in f.CALLS and site.status in (POSSIBLE, OPEN, UNKNOWN)}
+    unproven = {
+        site[:2]
+        for site in sites
+        if site.kind in f.CALLS and site.status in (POSSIBLE, OPEN, UNKNOWN)
+    }
     return [one for one in used.values() if not one.flags & f.IMPLIED], len(unproven)
 
 
 def _tables(view: View, symbol: Symbol) -> tuple[dict[str, Any] | None, list[str]]:
     """The table that it defines, and those that it writes."""
     known = tables(view.codemap)
-    writes = [one.data for one in view.codemap.findings if one.path == symbol.path and one.kind == "write"]
-    written = {known[w["table"]].data["name"] for w in writes if w["user"] == symbol.key and w["table"] in known}
+    writes = [
+        one.data for one in view.codemap.findings if one.path == symbol.path and one.kind == "write"
+    ]
+    written = {
+        known[w["table"]].data["name"]
+        for w in writes
+        if w["user"] == symbol.key and w["table"] in known
+    }
     return known[symbol.id].data if symbol.id in known else None, sorted(written)
 
 
@@ -104,7 +127,7 @@ def described(view: View, form: Form, written: str) -> Answer:
     members, (table, writes) = _members(view, symbol), _tables(view, symbol)
     if form.json:
         return symbol_data(symbol) | {
-            "notes": list(map(note_data, notes_on(view, symbols))),
+            "notes": notes_data(view, notes_on(view, symbols)),
             "members": list(map(symbol_data, members[: form.limit])),
             "callers": place_data(view.codemap, uses.resolved, form),
             "possible_callers": len(uses.possible),
@@ -117,22 +140,34 @@ def described(view: View, form: Form, written: str) -> Answer:
     page.add(heading(symbol), *[f"  {text}" for text in (symbol.signature, symbol.doc) if text])
     if symbol.kind == "file" and (problem := view.codemap.files[symbol.path].problem):
         page.add(f"  It has a {problem}.")
-    page.rows((f"  also {one.key}, line {one.line}: {one.signature}" for one in symbols[1:]), len(symbols) - 1, "", 0.2)
+    page.rows(
+        (f"  also {one.key}, line {one.line}: {one.signature}" for one in symbols[1:]),
+        len(symbols) - 1,
+        "",
+        0.2,
+    )
     add_notes(page, "Notes", notes_on(view, symbols), False)
     add_notes(page, "Notes nearby", notes_around(view, symbol), True, 0.25)
     if table:
         columns = [f"{column['key']} {column['type']}".strip() for column in table["columns"]]
-        page.section(shortened(f"Table {table['name']}: {table.get('skipped') or ', '.join(columns)}", 1200))
+        page.section(
+            shortened(f"Table {table['name']}: {table.get('skipped') or ', '.join(columns)}", 1200)
+        )
     if writes:
         page.section(f"Writes: {', '.join(writes)}")
     if members:
         page.section(f"Members ({len(members)}):")
-        public_first = sorted(members, key=lambda s: s.name.startswith("_") or s.kind in f.VALUE_KINDS)
+        public_first = sorted(
+            members, key=lambda s: s.name.startswith("_") or s.kind in f.VALUE_KINDS
+        )
         rows = (f"  {s.line}: {shortened(s.signature or s.name, 110)}" for s in public_first)
         page.rows(rows, len(members), "--json lists all", 0.55)
     _add_users(page, view, symbols, uses)
     if callees or unproven:
-        page.section(f"Uses ({len(callees)}" + (f", and {count(unproven, 'unproven call')}):" if unproven else "):"))
+        page.section(
+            f"Uses ({len(callees)}"
+            + (f", and {count(unproven, 'unproven call')}):" if unproven else "):")
+        )
         page.rows((f"  {one.address}" for one in callees), len(callees), "--json lists all", 0.6)
     return page.text()
 
@@ -148,7 +183,7 @@ def searched(view: View, form: Form, query: str) -> Answer:
         raise Refusal("give a name or some words to search for")
     symbols = search(view.codemap, query, form.limit or _DEFAULT_FOUND)
     if form.json:
-        rows = [symbol_data(s) | {"notes": list(map(note_data, notes_on(view, [s])))} for s in symbols]
+        rows = [symbol_data(s) | {"notes": notes_data(view, notes_on(view, [s]))} for s in symbols]
         return {"results": rows}
 
     def card(symbol: Symbol) -> str:

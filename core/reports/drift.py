@@ -21,9 +21,17 @@ def drift(view: View, form: Form) -> Answer:
         f"{count(len(findings), 'finding') if findings else 'No drift'} in {count(checked, 'checked write')}"
         f" to {count(tables, 'table')}; {len(skipped):,} skipped."
     )
-    rows = (f"  {d.path}:{d.line}: {d.message} (schema: {d.schema_path}:{d.schema_line})" for d in findings)
+    rows = (
+        f"  {d.path}:{d.line}: {d.message} (schema: {d.schema_path}:{d.schema_line})"
+        for d in findings
+    )
     page.rows(rows, len(findings), "--json lists all", 0.8)
     if skipped:
         page.section("Skipped, as they cannot be read in full:")
-        page.rows((f"  {w.path}:{w.line}: {w.reason}" for w in skipped), len(skipped), "--json lists all", 0.4)
+        page.rows(
+            (f"  {w.path}:{w.line}: {w.reason}" for w in skipped),
+            len(skipped),
+            "--json lists all",
+            0.4,
+        )
     return page.text()

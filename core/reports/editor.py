@@ -23,7 +23,8 @@ _LENSED = f.FUNCTION_KINDS | f.CLASS_KINDS | {"property"}
 _NOTES_IN_A_HOVER = 8
 # Whatever can start markup, an entity or an automatic link. An underscore inside a word cannot.
 _MARKUP = re.compile(
-    r"[\\`*\[\]<>&~|$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]|(?<=\d)[.)](?= )", re.M | re.I
+    r"[\\`*\[\]<>&~|$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]|(?<=\d)[.)](?= )",
+    re.M | re.I,
 )
 
 
@@ -92,7 +93,9 @@ def _at(view: View, path: str, line: int, col: int) -> tuple[Spot, list[Symbol]]
     here = [
         site
         for site in codemap.sites_in(path)
-        if site.line == line and site.col <= col <= site.col + len(site.name) and site.status == RESOLVED
+        if site.line == line
+        and site.col <= col <= site.col + len(site.name)
+        and site.status == RESOLVED
     ]
     if targets := codemap.symbols([one for site in here for one in site.targets]):
         return Spot(path, line, here[0].col, len(here[0].name)), list(targets.values())
@@ -109,7 +112,9 @@ def hover(view: View, path: str, line: int, col: int) -> Hover | None:
     for one in notes[:_NOTES_IN_A_HOVER]:
         reasons = "; ".join(mooring.reason for mooring in one.moorings if mooring.reason)
         why, text = reasons and f": {reasons}", one.current.text
-        marked.append(f"**{one.state}**{as_markdown(why)} · note {as_markdown(one.id)}  \n{as_markdown(text)}")
+        marked.append(
+            f"**{one.state}**{as_markdown(why)} · note {as_markdown(one.id)}  \n{as_markdown(text)}"
+        )
         plain.append(inert(f"{one.state}{why} · note {one.id}\n{text}"))
     rest = [f"… {len(notes) - _NOTES_IN_A_HOVER} more notes"] * (len(notes) > _NOTES_IN_A_HOVER)
     rest += [_impact_line(view, symbol, notes) for symbol in symbols[:1]]
@@ -144,12 +149,16 @@ def impact_places(view: View, written: str) -> list[Labelled]:
     impact = impact_of(view.codemap, symbols)
     found = []
     for verb, places in (("will", impact.will_break), ("might", impact.might_break)):
-        named = view.codemap.symbols({one for place in places for one in (place.use.user, place.via)})
+        named = view.codemap.symbols(
+            {one for place in places for one in (place.use.user, place.via)}
+        )
         for place in ordered(places):
             use, via = place.use, named.get(place.via)
             reason = reason_of(place, via)
             label = f"{verb} break: {name_of(named.get(use.user))}{reason and f' ({reason})'}"
-            found.append(Labelled(Spot(use.path, use.line, use.col, len(via.name) if via else 0), label))
+            found.append(
+                Labelled(Spot(use.path, use.line, use.col, len(via.name) if via else 0), label)
+            )
     for one in notes_on(view, symbols):
         text = " ".join(inert(shortened(one.current.text, 200)).split())
         found.append(Labelled(_spot(symbols[0]), f"{one.state} note: {text}"))

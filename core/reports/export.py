@@ -20,7 +20,8 @@ KINDS = [
     "decorate",
     "render",
     "override",
-    "construct", "call",
+    "construct",
+    "call",
 ]
 _STATUSES = ("resolved", "possible", "possible", "external", "unknown")
 

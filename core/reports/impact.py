@@ -11,7 +11,7 @@ from codemoor.core.graph.sites import symbol_id
 from codemoor.core.languages import facts as f
 from codemoor.core.notes.memory import Checked
 from codemoor.core.reports.cards import add_caveats, heading, notes_on
-from codemoor.core.reports.notes import add_notes, distinct, note_data
+from codemoor.core.reports.notes import add_notes, distinct, notes_data
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.reports.places import add_places, place_data
 from codemoor.core.source.paths import is_test, is_within
@@ -49,21 +49,29 @@ def _import_data(imports: Sequence[Use], form: Form) -> list[dict[str, Any]]:
 def _add_imports(page: Page, imports: Sequence[Use], places: Sequence[Place]) -> None:
     using = {place[0][0] for place in places}
     if others := sorted({use.path for use in imports} - using):
-        page.section(shortened(f"Only imported or passed on by {count(len(others), 'file')}: {', '.join(others)}", 400))
+        page.section(
+            shortened(
+                f"Only imported or passed on by {count(len(others), 'file')}: {', '.join(others)}",
+                400,
+            )
+        )
 
 
 def who_uses(view: View, form: Form, written: str, within: str) -> Answer:
     codemap = view.codemap
     symbols = find(view.root, codemap, written)
     found = uses_of(codemap, symbols)
-    resolved, possible = _within(view, found.resolved, within), _within(view, found.possible, within)
+    resolved, possible = (
+        _within(view, found.resolved, within),
+        _within(view, found.possible, within),
+    )
     if form.json:
         return {
             "symbol": symbols[0].address,
             "resolved": place_data(codemap, resolved, form),
             "possible": place_data(codemap, possible, form),
             "imports": _import_data(found.imports, form),
-            "notes": list(map(note_data, notes_on(view, symbols))),
+            "notes": notes_data(view, notes_on(view, symbols)),
         }
     page = Page(form, 6000)
     page.add(heading(symbols[0]))
@@ -87,7 +95,9 @@ def _tests(codemap: CodeMap, impact: Impact) -> list[Place]:
 def _notes_at_risk(view: View, symbols: Sequence[Symbol]) -> list[Checked]:
     """Those on what holds the symbols, and those that rest on them."""
     memory = view.memory
-    found = [memory.check(note) for s in symbols for note in memory.shelf.resting_on.get(s.address, ())]
+    found = [
+        memory.check(note) for s in symbols for note in memory.shelf.resting_on.get(s.address, ())
+    ]
     for symbol in symbols:
         for key in dict.fromkeys((symbol.owner, "")):
             found += [one for one, _ in memory.on(symbol.path, key)]
@@ -95,7 +105,9 @@ def _notes_at_risk(view: View, symbols: Sequence[Symbol]) -> list[Checked]:
     return [one for one in distinct(found) if one.id not in own]
 
 
-def _impact_data(view: View, form: Form, codemap: CodeMap, impact: Impact, symbols: Sequence[Symbol]) -> dict[str, Any]:
+def _impact_data(
+    view: View, form: Form, codemap: CodeMap, impact: Impact, symbols: Sequence[Symbol]
+) -> dict[str, Any]:
     return {
         "will_break": place_data(codemap, impact.will_break, form),
         "might_break": place_data(codemap, impact.might_break, form),
@@ -103,22 +115,29 @@ def _impact_data(view: View, form: Form, codemap: CodeMap, impact: Impact, symbo
         "imports": _import_data(impact.imports, form),
         "tests": place_data(codemap, _tests(codemap, impact), form),
         "routes": [],
-        "notes": list(map(note_data, notes_on(view, symbols))),
-        "notes_at_risk": list(map(note_data, _notes_at_risk(view, symbols))),
+        "notes": notes_data(view, notes_on(view, symbols)),
+        "notes_at_risk": notes_data(view, _notes_at_risk(view, symbols)),
     }
 
 
-def _add_impact(page: Page, view: View, codemap: CodeMap, impact: Impact, symbols: Sequence[Symbol]) -> None:
+def _add_impact(
+    page: Page, view: View, codemap: CodeMap, impact: Impact, symbols: Sequence[Symbol]
+) -> None:
     _add_list(page, codemap, "Will break", impact.will_break, 0.5)
     _add_list(page, codemap, "Might break", impact.might_break, 0.6)
     if hops := impact.stopped_after:
-        page.add(f"  Users more than {count(hops, 'call')} away are not counted. Ask about one of these to go on.")
+        page.add(
+            f"  Users more than {count(hops, 'call')} away are not counted. Ask about one of these to go on."
+        )
     _add_imports(page, impact.imports, impact.will_break)
     by_file: dict[str, int] = {}
     for place in _tests(codemap, impact):
         by_file[place.use.path] = by_file.get(place.use.path, 0) + 1
     page.section(f"Tests that reach it ({sum(by_file.values()):,})" + ":" * bool(by_file))
-    rows = [(f"  {path} ({n})", n) for path, n in sorted(by_file.items(), key=lambda item: (-item[1], item[0]))]
+    rows = [
+        (f"  {path} ({n})", n)
+        for path, n in sorted(by_file.items(), key=lambda item: (-item[1], item[0]))
+    ]
     page.rows(rows, sum(by_file.values()), "--json lists all", 0.4)
     add_notes(page, "Notes that rest on it", _notes_at_risk(view, symbols), True, 0.8)
 
@@ -133,7 +152,9 @@ def of_symbol(view: View, form: Form, written: str, within: str) -> Answer:
     whole = impact_of(view.codemap, symbols)
     impact = _narrowed(view, whole, within)
     if form.json:
-        return {"symbol": symbols[0].address} | _impact_data(view, form, view.codemap, impact, symbols)
+        return {"symbol": symbols[0].address} | _impact_data(
+            view, form, view.codemap, impact, symbols
+        )
     page = Page(form)
     page.add(heading(symbols[0]))
     add_caveats(page, symbols, len(whole.will_break) + len(whole.might_break))
@@ -155,7 +176,11 @@ def change_rows(changes: Sequence[c.Change], indent: str = "  ") -> list[tuple[s
         group = (kinds.index(change.how), is_test(change.path), change.path)
         groups.setdefault(group, []).append(change.key or "(top level)")
     return [
-        (f"{indent}{kinds[kind]}: {path}: {', '.join(keys[:8])}" + f", +{len(keys) - 8} more" * (len(keys) > 8), len(keys))
+        (
+            f"{indent}{kinds[kind]}: {path}: {', '.join(keys[:8])}"
+            + f", +{len(keys) - 8} more" * (len(keys) > 8),
+            len(keys),
+        )
         for (kind, _, path), keys in sorted(groups.items())
     ]
 

@@ -6,8 +6,9 @@ from typing import Any
 from codemoor.core.notes import state as s
 from codemoor.core.notes.format import Version
 from codemoor.core.notes.memory import Checked
-from codemoor.core.notes.recall import Keywords, recall
+from codemoor.core.notes.recall import recall
 from codemoor.core.notes.transfer import Imported
+from codemoor.core.notes.trust import trust_of
 from codemoor.core.notes.upkeep import Written
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.view import View
@@ -17,20 +18,25 @@ _LISTED_TEXT = 700  # characters of a note in a list
 MORE_NOTES = "`recall` with that place as `at` lists them"
 
 
-def note_data(checked: Checked) -> dict[str, Any]:
-    current = checked.current
+def note_data(view: View, checked: Checked) -> dict[str, Any]:
+    current, trust = checked.current, trust_of(view, checked)
     return {
         "id": checked.id,
         "version": current.number,
         "text": current.text,
         "anchors": [mooring.address for mooring in checked.moorings],
         "state": checked.state,
-        "trust": checked.trust,
+        "trust": trust.score,
+        "trust_reasons": trust.reasons,
         "status": current.status,
         "reasons": [mooring.reason for mooring in checked.moorings if mooring.reason],
         "created": current.created,
         "author": current.author,
     }
+
+
+def notes_data(view: View, notes: Iterable[Checked]) -> list[dict[str, Any]]:
+    return [note_data(view, checked) for checked in notes]
 
 
 def note_text(checked: Checked, where: bool = True, most: int = _LISTED_TEXT) -> str:
@@ -47,7 +53,9 @@ def note_text(checked: Checked, where: bool = True, most: int = _LISTED_TEXT) ->
     return "\n".join(lines)
 
 
-def add_notes(page: Page, title: str, notes: Sequence[Checked], where: bool, share: float = 0.4) -> None:
+def add_notes(
+    page: Page, title: str, notes: Sequence[Checked], where: bool, share: float = 0.4
+) -> None:
     if notes:
         page.section(f"{title} ({len(notes)}):")
         page.rows((note_text(one, where) for one in notes), len(notes), MORE_NOTES, share)
@@ -70,7 +78,7 @@ def _problems(view: View) -> list[dict[str, str]]:
 def _listing(view: View, form: Form, notes: Sequence[Checked], total: int, none: str) -> Answer:
     problems = _problems(view)
     if form.json:
-        return {"notes": list(map(note_data, notes)), "total": total, "unreadable": problems}
+        return {"notes": notes_data(view, notes), "total": total, "unreadable": problems}
     page = Page(form)
     if problems:
         page.add(f"{count(len(problems), 'note file')} cannot be read:")
@@ -80,8 +88,8 @@ def _listing(view: View, form: Form, notes: Sequence[Checked], total: int, none:
     return page.text()
 
 
-def recalled(view: View, form: Form, keywords: Keywords, query: str, at: Sequence[str]) -> Answer:
-    notes, total = recall(view, keywords, query, at, form.limit or _DEFAULT_RECALLED)
+def recalled(view: View, form: Form, query: str, at: Sequence[str]) -> Answer:
+    notes, total = recall(view, query, at, form.limit or _DEFAULT_RECALLED)
     stored = len(view.memory.shelf.active)
     none = f"None of {count(stored, 'note')} matches." if stored else "There are no notes yet."
     return _listing(view, form, notes, total, none)
@@ -100,16 +108,19 @@ def listed(view: View, form: Form, states: Sequence[str], retired_too: bool) -> 
 def shown(view: View, form: Form, note: str) -> Answer:
     checked = view.memory.get(note)
     if form.json:
-        return note_data(checked)
+        return note_data(view, checked)
     page = Page(form)
-    page.add(note_text(checked, most=6000), f"    {_made(checked.current)}; trust {checked.trust}")
+    page.add(
+        note_text(checked, most=6000),
+        f"    {_made(checked.current)}; trust {trust_of(view, checked).score}",
+    )
     return page.text()
 
 
 def written(view: View, form: Form, done: Written) -> Answer:
     checked = view.memory.get(done.note)
     if form.json:
-        return note_data(checked) | {"remarks": list(done.remarks)}
+        return note_data(view, checked) | {"remarks": list(done.remarks)}
     page = Page(form)
     page.add(f"{done.action} note {checked.id}.", note_text(checked, most=200), *done.remarks)
     if checked.state == s.UNVERIFIED:
@@ -120,9 +131,12 @@ def written(view: View, form: Form, done: Written) -> Answer:
 def imported(view: View, form: Form, done: Imported) -> Answer:
     notes = view.memory.check_all(view.memory.shelf.notes[note] for note in done.ids)
     if form.json:
-        return {"imported": len(notes), "known": done.known, "notes": list(map(note_data, notes))}
+        return {"imported": len(notes), "known": done.known, "notes": notes_data(view, notes)}
     page = Page(form)
-    page.add(f"Imported {count(len(notes), 'note')}" + (f"; {done.known:,} known already." if done.known else "."))
+    page.add(
+        f"Imported {count(len(notes), 'note')}"
+        + (f"; {done.known:,} known already." if done.known else ".")
+    )
     add_notes(page, "Not anchored", [one for one in notes if one.state == s.UNVERIFIED], True, 1)
     return page.text()
 
@@ -144,6 +158,8 @@ def history(view: View, form: Form, note: str) -> Answer:
         return {"versions": rows}
     page = Page(form)
     texts = [shortened(one.text, _LISTED_TEXT).replace("\n", "\n    ") for one in versions]
-    rows_of_text = [f"{_made(one)} ({one.name})\n    {text}" for one, text in zip(versions, texts, strict=True)]
+    rows_of_text = [
+        f"{_made(one)} ({one.name})\n    {text}" for one, text in zip(versions, texts, strict=True)
+    ]
     page.rows(reversed(rows_of_text), len(versions), "--json lists all")
     return page.text()

@@ -8,11 +8,13 @@ from codemoor.core.answers.lookup import relative_path
 from codemoor.core.answers.structure import Part, structure
 from codemoor.core.errors import Refusal
 from codemoor.core.notes.memory import Checked
+from codemoor.core.notes.trust import trust_of
 from codemoor.core.redaction import redact
 from codemoor.core.reports.cards import described, symbol_data
-from codemoor.core.reports.notes import note_data, note_text
+from codemoor.core.reports.notes import notes_data, note_text
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.source.paths import is_test, is_within, join
+from codemoor.core.store.reader import Symbol
 from codemoor.core.store.records import FileRow
 from codemoor.core.view import View
 
@@ -41,9 +43,13 @@ def _language(file: FileRow) -> str:
 def _notes(view: View, folder: str) -> tuple[list[Checked], int]:
     """Of the newest notes, the most trusted."""
     active = view.memory.shelf.active
-    inside = [n for n in active if not folder or any(is_within(a.place[0], folder) for a in n.current.anchors)]
+    inside = [
+        n
+        for n in active
+        if not folder or any(is_within(a.place[0], folder) for a in n.current.anchors)
+    ]
     checked = view.memory.check_all(inside[: 2 * _MOST_NOTES])
-    return sorted(checked, key=lambda one: -one.trust)[:_MOST_NOTES], len(inside)
+    return sorted(checked, key=lambda one: -trust_of(view, one).score)[:_MOST_NOTES], len(inside)
 
 
 def _part_row(part: Part, common: str) -> str:
@@ -52,12 +58,20 @@ def _part_row(part: Part, common: str) -> str:
     return f"  {part.path} ({size}){uses or ''}{part.doc and ': '}{shortened(part.doc, 80)}"
 
 
+def _after_name(symbol: Symbol) -> str:
+    """What its signature adds to its address."""
+    rest = symbol.signature.partition(symbol.name)[2].removesuffix(" =>")
+    return rest.replace(" = (", "(", 1) or f" ({symbol.kind})"
+
+
 def overview(view: View, form: Form, written: str) -> Answer:
     folder = relative_path(view.root, written)
     if folder in view.codemap.files:
         return described(view, form, folder)
     if folder and folder not in view.paths.folders:
-        raise Refusal(f"no indexed file is in {folder}; `overview` without a path lists the folders")
+        raise Refusal(
+            f"no indexed file is in {folder}; `overview` without a path lists the folders"
+        )
     files, parts, central = structure(view.codemap, folder)
     languages: Counter[str] = Counter()
     for file in files:
@@ -72,16 +86,21 @@ def overview(view: View, form: Form, written: str) -> Answer:
             "parts": [part._asdict() for part in parts[: form.limit]],
             "central": [symbol_data(s) | {"used_by_files": n} for s, n in central[: form.limit]],
             "tables": [table.data["name"] for table in found],
-            "notes": list(map(note_data, notes)),
+            "notes": notes_data(view, notes),
         }
     page = Page(form, _BUDGET)
     sizes = ", ".join(f"{name} {lines:,}" for name, lines in languages.most_common(6))
     tests = sum(is_test(file.path) for file in files)
     title = f"{folder or view.root.name}: {count(len(files), 'source file')}"
-    page.add(title + f", {tests:,} of them tests" * (tests > 0) + (sizes and f". Lines: {sizes}."), *[about] * bool(about))
+    page.add(
+        title + f", {tests:,} of them tests" * (tests > 0) + (sizes and f". Lines: {sizes}."),
+        *[about] * bool(about),
+    )
     if notes:
         page.section(f"Notes ({note_count:,}):")
-        page.rows((note_text(one, most=200) for one in notes), note_count, "`recall` finds them", 0.3)
+        page.rows(
+            (note_text(one, most=200) for one in notes), note_count, "`recall` finds them", 0.3
+        )
     if parts:
         page.section("Parts (-> what each uses most):")
         rows = (_part_row(part, folder and folder + "/") for part in parts)
@@ -92,7 +111,7 @@ def overview(view: View, form: Form, written: str) -> Answer:
         page.section(f"Tables ({len(found)}, in {shortened(places, 150)}): {shortened(names, 500)}")
     if central:
         page.section("Most used (by how many other files):")
-        rows = (f"  {n} {s.address}: {shortened(s.signature, 90)}".rstrip(": ") for s, n in central)
+        rows = (f"  {n} {s.address}{shortened(_after_name(s), 80)}" for s, n in central)
         page.rows(rows, 0, "")
     return page.text()
 
@@ -101,9 +120,15 @@ def synced(view: View, form: Form, parsed: int, unnamed: list[str]) -> Answer:
     files = [file for file in view.codemap.files.values() if file.language]
     skipped = [{"path": file.path, "reason": file.skipped} for file in files if file.skipped]
     indexed, symbols = len(files) - len(skipped), view.codemap.reader.symbol_count()
-    skipped += [{"path": ascii(path)[1:-1], "reason": "its name is not valid text"} for path in unnamed]
+    skipped += [
+        {"path": ascii(path)[1:-1], "reason": "its name is not valid text"} for path in unnamed
+    ]
     skipped.sort(key=lambda row: row["path"])
-    problems = [{"path": file.path, "reason": file.problem} for file in sorted(files, key=lambda f: f.path) if file.problem]
+    problems = [
+        {"path": file.path, "reason": file.problem}
+        for file in sorted(files, key=lambda f: f.path)
+        if file.problem
+    ]
     if form.json:
         counts = {"files": indexed, "parsed": parsed, "symbols": symbols}
         return counts | {"skipped": skipped, "problems": problems}
@@ -112,5 +137,7 @@ def synced(view: View, form: Form, parsed: int, unnamed: list[str]) -> Answer:
     for title, rows in (("Skipped", skipped), ("Indexed as far as they could be read", problems)):
         if rows:
             page.section(f"{title} ({len(rows):,}):")
-            page.rows((f"  {r['path']}: {r['reason']}" for r in rows), len(rows), "--json lists all", 0.3)
+            page.rows(
+                (f"  {r['path']}: {r['reason']}" for r in rows), len(rows), "--json lists all", 0.3
+            )
     return page.text()

@@ -7,7 +7,9 @@ from typing import Any, Final, NamedTuple, TypeAlias
 BUDGET: Final = 8000  # characters
 Answer: TypeAlias = str | dict[str, Any]
 # Control codes, and the marks that reorder text.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 _RESERVE = 160  # for the line that says what was left out
 
 
@@ -50,7 +52,9 @@ class Page:
     def section(self, title: str) -> None:
         self.add(*[""] * bool(self._lines), title)
 
-    def rows(self, rows: Iterable[str | tuple[str, int]], total: int, more: str, share: float = 1) -> None:
+    def rows(
+        self, rows: Iterable[str | tuple[str, int]], total: int, more: str, share: float = 1
+    ) -> None:
         """Fill at most that share of the room that is left. A row may stand for several things."""
         room = int(self._left * share) - _RESERVE
         shown = 0

@@ -13,7 +13,13 @@ from codemoor.core.source.paths import is_test
 from codemoor.core.store.reader import Symbol
 
 _IN_A_ROW = 6
-_VERBS = {f.OVERRIDE: "overrides", f.INHERIT: "inherits", f.TYPE: "type", f.WRITE: "writes", f.IMPORT: "imports"}
+_VERBS = {
+    f.OVERRIDE: "overrides",
+    f.INHERIT: "inherits",
+    f.TYPE: "type",
+    f.WRITE: "writes",
+    f.IMPORT: "imports",
+}
 
 
 def ordered(places: Sequence[Place]) -> list[Place]:
@@ -43,13 +49,24 @@ def place_data(codemap: CodeMap, places: Sequence[Place], form: Form) -> list[di
     rows = []
     for place in places:
         use, via = place.use, symbols.get(place.via)
-        row = {"symbol": symbols[use.user].address, "path": use.path, "line": use.line, "col": use.col}
-        why = {"kind": KINDS[use.kind], "reason": reason_of(place, via) or i.PROVEN, "via": via and via.address}
+        row = {
+            "symbol": symbols[use.user].address,
+            "path": use.path,
+            "line": use.line,
+            "col": use.col,
+        }
+        why = {
+            "kind": KINDS[use.kind],
+            "reason": reason_of(place, via) or i.PROVEN,
+            "via": via and via.address,
+        }
         rows.append(row | {"confidence": place.confidence} | why)
     return rows
 
 
-def add_places(page: Page, codemap: CodeMap, places: Sequence[Place], more: str, share: float) -> None:
+def add_places(
+    page: Page, codemap: CodeMap, places: Sequence[Place], more: str, share: float
+) -> None:
     page.rows(_rows(codemap, places), len(places), more, share)
 
 
@@ -58,7 +75,9 @@ def _rows(codemap: CodeMap, places: Sequence[Place]) -> Iterator[tuple[str, int]
     for place in places:
         via = place.via if place.reason not in (i.PROVEN, i.NAME_ONLY, i.UNPROVEN) else 0
         groups.setdefault((place[0][0], place.reason, via), []).append(place)
-    for group in sorted(groups.values(), key=lambda g: (is_test(g[0].use.path), -g[0].confidence, g[0].use)):
+    for group in sorted(
+        groups.values(), key=lambda g: (is_test(g[0].use.path), -g[0].confidence, g[0].use)
+    ):
         by_user: dict[int, list[Place]] = {}
         for place in sorted(group):
             by_user.setdefault(place.use.user, []).append(place)

@@ -5,6 +5,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from codemoor.core.errors import Refusal
+from codemoor.core.settings import home
 
 FOLDER = ".codemoor"
 
@@ -38,7 +39,7 @@ def own_folder(root: Path, name: str) -> Path:
 
 
 def local_folder(root: Path) -> Path:
-    """Where the index goes: in the repository, or for a read-only one in the user's cache."""
+    """Where the index goes: in the repository, or for a read-only one in the user's own folder."""
     folder = own_folder(root, "local")
     try:
         if not (folder / ".gitignore").exists():
@@ -48,9 +49,6 @@ def local_folder(root: Path) -> Path:
             return folder
     except OSError:
         pass
-    from platformdirs import user_cache_path
-
-    home = Path(os.environ.get("CODEMOOR_HOME") or user_cache_path("codemoor"))
-    folder = home / "indexes" / blake2b(os.fsencode(root), digest_size=8).hexdigest()
+    folder = home() / "indexes" / blake2b(os.fsencode(root), digest_size=8).hexdigest()
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -150,7 +150,9 @@ class Watcher:
         self._streams = []
 
     def _start(self, indexed: PathSet) -> None:
-        if time.monotonic() >= self._rests_until and not (self._starting and self._starting.is_alive()):
+        if time.monotonic() >= self._rests_until and not (
+            self._starting and self._starting.is_alive()
+        ):
             self._starting = Thread(target=self._open, args=(indexed,), daemon=True)
             self._starting.start()
 
@@ -172,7 +174,10 @@ class Watcher:
                 late = set(list_folders(root)) - folders
                 late |= {_NOTES} if not notes and (root / _NOTES).is_dir() else set()
             else:
-                streams, late = [RustNotify([str(root), markers], False, False, 0, True, True)], set()
+                streams, late = (
+                    [RustNotify([str(root), markers], False, False, 0, True, True)],
+                    set(),
+                )
             with self._lock:
                 self._streams, self._folders, self._events = streams, folders, late
                 self._missed, self._rests_until, self._checked = True, 0.0, None

@@ -1,0 +1,52 @@
+"""`state.db`: how often this person's questions found each note. It is user data, and is migrated."""
+
+import contextlib
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import apsw
+
+# Each runs once, in order; the file's user_version counts those that have. Only ever append.
+_MIGRATIONS = (
+    "CREATE TABLE reuse (note TEXT PRIMARY KEY, count INTEGER NOT NULL, last TEXT NOT NULL)",
+)
+
+
+class Reuse:
+    """Counting is a nicety: a file that cannot be read or written never fails an answer."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._db: apsw.Connection | None = None
+
+    def _connection(self) -> apsw.Connection:
+        if self._db is None or not self._path.exists():
+            db = apsw.Connection(str(self._path))
+            db.set_busy_timeout(2000)
+            db.pragma("synchronous", "OFF")
+            if db.pragma("user_version") < len(_MIGRATIONS):
+                db.execute("BEGIN IMMEDIATE")
+                for done in range(db.pragma("user_version"), len(_MIGRATIONS)):
+                    db.execute(f"{_MIGRATIONS[done]}; PRAGMA user_version = {done + 1}")
+                db.execute("COMMIT")
+            self._db = db
+        return self._db
+
+    def count(self, note: str) -> int:
+        with contextlib.suppress(apsw.Error):
+            if self._path.exists():
+                sql = "SELECT count FROM reuse WHERE note = ?"
+                return int(self._connection().execute(sql, (note,)).get or 0)
+        return 0
+
+    def record(self, notes: Iterable[str]) -> None:
+        now = datetime.now(UTC).strftime("%Y-%m-%d")
+        sql = "INSERT INTO reuse VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
+        if rows := [(note, now) for note in notes]:
+            with contextlib.suppress(apsw.Error), self._connection() as db:
+                db.executemany(sql, rows)
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
