@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from codemoor.core.frameworks import drizzle
+from codemoor.core.frameworks import django, drizzle
 from codemoor.core.graph.evaluator import MemberRule
 from codemoor.core.graph.resolver import Resolver
 from codemoor.core.languages.facts import FileFacts, Reference
@@ -11,8 +11,8 @@ from codemoor.core.languages.facts import FileFacts, Reference
 Finding = tuple[str, dict[str, Any]]  # its kind, and its fields
 
 _RECOGNISERS = {"typescript": [drizzle.recognise]}
-_SCHEMA_PACKAGES = (drizzle.PACKAGE,)
-MEMBER_RULES: dict[str, MemberRule] = {}
+_SCHEMA_PACKAGES = (django.PACKAGE, drizzle.PACKAGE)
+MEMBER_RULES: dict[str, MemberRule] = {"python": django.member_rule}
 
 
 def needs_names(facts: FileFacts) -> bool:

@@ -244,7 +244,7 @@ class Classes:
             if found[0].kind == "import":
                 return self.evaluator.names.denoted(found)
             if not symbols:
-                proven = not any(gap.kind == "class" for gap in gaps)
+                proven = not any(g.kind == "class" and language.may_have(g.name, slot) for g in gaps)
             if found[0].kind in f.FUNCTION_KINDS and _inherits_overloads(language, slot):
                 hides = self.evaluator.overloads.hides
                 symbols += [s for s in found if not any(hides(cls, own, s) for own in symbols)]

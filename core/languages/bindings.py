@@ -31,8 +31,19 @@ class Bindings:
     def close(self) -> None:
         for name, before in self._shadowed.pop().items():
             self._set(name, before)
+        self._close_free()
+
+    def close_and_rewind(self, mark: int) -> Changes:
+        """For a block that was opened at the mark: what it changed in the variables around it."""
+        own = self._shadowed.pop()
+        self._close_free()
+        return {name: value for name, value in self.rewind(mark).items() if name not in own}
+
+    def _close_free(self) -> None:
         inner = self._free.pop()
-        if len(self._free) > 1:
+        if len(self._free) > 1 and not self._free[-1]:
+            self._free[-1] = inner
+        elif len(self._free) > 1:
             outer = self._free[-1]
             for key, names in inner.items():
                 outer.setdefault(key, []).extend(names)

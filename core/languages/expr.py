@@ -60,6 +60,7 @@ CAST: Final = 35  # (type, value): the type, or the value's own where that type 
 LIST: Final = 36  # (exprs, class name): a literal of a prelude's container, with all its items
 
 NOTHING: Final = (NULL,)
+TAG: Final = "literal()."  # starts the OUTSIDE name of a value that equals no other such value
 
 
 def builtin(name: str, *args: Expr) -> Expr:

@@ -105,8 +105,7 @@ class FlowWalker(Walker):
         bindings.open()
         self.body = body = Body(declared, bindings.depth)
         yield body
-        bindings.close()
-        changes = bindings.rewind(mark)
+        changes = bindings.close_and_rewind(mark)
         if outer := {name: changes[name] for name in changes if name in bindings.values}:
             bindings.merge([outer, {}])
         self.body, self.ended, bindings.has_paths = before

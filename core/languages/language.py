@@ -86,6 +86,8 @@ class Language:
     method_order: Callable[[list[list[Any]]], list[Any]] = depth_first
     # The nearest ancestor's member is found, and one of the same name hides it but overrides nothing.
     embeds: bool = False
+    # Whether the outside class of this name may have this member, and so hide a later base's.
+    may_have: Callable[[str, str], bool] = lambda cls, slot: True
     separate_statics: bool = False
     constructor_slots: tuple[str, ...] = ()
     has_impls: bool = False  # extensions hold for exact types, also outside ones: see graph/impls.py

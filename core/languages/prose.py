@@ -16,8 +16,8 @@ _DIRECTIVE = re.compile(
 
 def one_line(masked: bytes) -> str:
     text = " ".join(unmask(masked).split())
-    if "( " in text or " )" in text:
-        text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    if b"\n" in masked:
+        text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")").replace(", }", " }")
     return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
 
 

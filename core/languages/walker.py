@@ -250,17 +250,17 @@ class Walker:
             first.key = key
 
     def _count_code_points(self) -> None:
-        lines = self.source.split(b"\n")
+        lines = enumerate(self.source.split(b"\n"), 1)
+        wide = {number: text for number, text in lines if not text.isascii()}
 
         def col(line: int, offset: int) -> int:
-            text = lines[line - 1]
-            return offset if text.isascii() else len(text[:offset].decode(errors="ignore"))
+            return len(wide[line][:offset].decode(errors="ignore")) if line in wide else offset
 
         for definition in self.facts.definitions:
             definition.col = col(definition.line, definition.col)
         self.facts.references = [
-            (value, line, col(line, offset), *rest)  # type: ignore[misc]
-            for value, line, offset, *rest in self.facts.references
+            (r[0], r[1], col(r[1], r[2]), *r[3:]) if r[1] in wide else r
+            for r in self.facts.references
         ]
 
 
