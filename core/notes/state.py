@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from codemoor.core.notes.format import Anchor
 from codemoor.core.notes.sources import Sources
+from codemoor.core.notes.store import Note
 
 if TYPE_CHECKING:
     from codemoor.core.languages.facts import Definition
@@ -18,6 +19,7 @@ UNVERIFIED: Final = "unverified"
 UNANCHORED: Final = "unanchored"
 WORST_FIRST: Final = (STALE, ORPHANED, SUSPECT, UNVERIFIED, VERIFIED, UNANCHORED)
 _FINGERPRINT_VERSION = "1"
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 
 class Recorded(NamedTuple):
@@ -25,6 +27,15 @@ class Recorded(NamedTuple):
     types: str
     shape: str
     header: str
+
+
+class Cause(NamedTuple):
+    """Something that an anchor's code uses, and that has changed."""
+
+    at: str  # its address then
+    code: str  # its hash then
+    path: str
+    key: str
 
 
 class Mooring(NamedTuple):
@@ -35,6 +46,7 @@ class Mooring(NamedTuple):
     key: str
     state: str
     reason: str = ""
+    causes: tuple[Cause, ...] = ()
 
     @property
     def address(self) -> str:
@@ -44,6 +56,19 @@ class Mooring(NamedTuple):
 def recorded(anchor: Anchor) -> Recorded | None:
     version, *hashes = anchor.fingerprint.split() or [""]
     return Recorded(*hashes) if version == _FINGERPRINT_VERSION and len(hashes) == 4 else None
+
+
+def commit_of_anchor(note: Note, anchor: Anchor) -> str:
+    """What was checked out when the anchor was recorded. Later versions may only carry it along."""
+    commit = note.current.commit
+    for version in reversed(note.versions[: note.versions.index(note.current) + 1]):
+        if anchor not in version.anchors:
+            break
+        commit = version.commit
+        if version.action not in ("retire", "revise", "supersede"):
+            break
+    # A note file is untrusted, and this goes to git.
+    return commit if _COMMIT.fullmatch(commit) else ""
 
 
 def moor(sources: Sources, anchor: Anchor) -> Mooring:
@@ -91,10 +116,13 @@ def judge(sources: Sources, anchor: Anchor, code: "Code", key: str) -> Mooring:
         state, reason = SUSPECT, "the body of one of its members changed"
     elif now.types != was.types:
         state, reason = SUSPECT, "only its type annotations changed"
-    elif changed := [
-        address for address, one in anchor.rests_on if _differs(sources, address, one)
+    elif causes := [
+        Cause(at, one, *Anchor(at).place)
+        for at, one in anchor.rests_on
+        if _differs(sources, at, one)
     ]:
-        state, reason = SUSPECT, f"it uses {', '.join(changed)}, which changed"
+        reason = f"it uses {', '.join(cause.at for cause in causes)}, which changed"
+        return Mooring(anchor, code.path, key, SUSPECT, reason, tuple(causes))
     return Mooring(anchor, code.path, key, state, reason)
 
 
