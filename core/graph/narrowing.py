@@ -3,15 +3,21 @@
 from codemoor.core.graph.classes import Classes
 from codemoor.core.graph.values import (
     NULL,
+    Function,
     Instance,
     Intersection,
     Named,
     Outside,
+    Record,
+    Static,
+    Tuple,
     Union,
     Value,
+    Variable,
     options_of,
     union,
 )
+from codemoor.core.languages.expr import TAG
 
 
 def _is_a(classes: Classes, value: Value, tested: Value) -> bool:
@@ -19,22 +25,63 @@ def _is_a(classes: Classes, value: Value, tested: Value) -> bool:
         return classes.viewed_as(value, tested.cls) is not None
     if isinstance(value, Outside) and isinstance(tested, Outside):
         return value.name == tested.name
-    return False
+    if isinstance(value, Tuple) and isinstance(tested, Instance):
+        return not tested.cls.file.path and tested.cls.slot == tested.cls.file.language.tuple_class
+    if isinstance(tested, Record):
+        agreeing = _tags_agree(classes, value, tested)
+        return len(agreeing) == len(tested.fields) > 0 and all(agreeing)
+    return isinstance(tested, Function) and isinstance(value, (Function, Named, Static))
+
+
+def _tags_agree(classes: Classes, value: Value, tested: Record) -> list[bool]:
+    """For each member to which both give a literal type, whether it is the same."""
+    pairs = [[_member(classes, side, name) for side in (value, tested)] for name in tested.fields]
+    return [own == wanted for own, wanted in pairs if _is_tag(own) and _is_tag(wanted)]
+
+
+def _is_tag(value: Value) -> bool:
+    return isinstance(value, Outside) and value.name.startswith(TAG)
+
+
+def _member(classes: Classes, value: Value, name: str) -> Value:
+    match value:
+        case Instance():
+            return classes.evaluator.force(classes.member(value, name, False))
+        case Record():
+            return classes.evaluator.force(value.fields.get(name))
+        case Intersection():
+            return next(filter(_is_tag, [_member(classes, p, name) for p in value.parts]), None)
+    return None
 
 
 def narrow(classes: Classes, value: Value, tested: Value) -> Value:
     """The value's own options that pass the test keep their type arguments."""
     kept: list[Value] = []
     for wanted in options_of(tested):
+        if isinstance(wanted, Record):
+            kept.append(_with_members(classes, value, wanted))
+            continue
         passing = [option for option in options_of(value) if _is_a(classes, option, wanted)]
         kept += passing or [_also(classes, value, wanted)]
     return union(kept)
 
 
+def _with_members(classes: Classes, value: Value, wanted: Record) -> Value:
+    """A complete record stands for a comparison of members, and any other for a type."""
+    options = options_of(value.bound if isinstance(value, Variable) else value)
+    kept = [option for option in options if all(_tags_agree(classes, option, wanted))]
+    if 0 < len(kept) < len(options):
+        return union(kept)
+    return value if wanted.complete else Intersection((value, wanted))
+
+
 def _also(classes: Classes, value: Value, wanted: Value) -> Value:
     """A value that turns out to have an unrelated interface keeps its own members too."""
+    if isinstance(wanted, Function):
+        return value or wanted
     if isinstance(value, Instance) and isinstance(wanted, Instance) and value.cls.file.path:
-        if "interface" in (value.cls.kind, wanted.cls.kind) and not _is_a(classes, wanted, value):
+        is_structural = "interface" in (value.cls.kind, wanted.cls.kind)
+        if is_structural and not _is_a(classes, wanted, value):
             return Intersection((wanted, value))
     return wanted
 
@@ -60,6 +107,8 @@ def exclude(classes: Classes, value: Value, tested: Value) -> Value:
 def assigned(classes: Classes, declared: Value, value: Value, to_subclass: bool) -> Value:
     if value is NULL:
         return declared
+    if isinstance(declared, Named):
+        return value  # a variable that started as one function does not stay that function
     kept: list[Value] = []
     for given in options_of(value):
         fitting = [option for option in options_of(declared) if _is_a(classes, given, option)]

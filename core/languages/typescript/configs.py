@@ -1,61 +1,36 @@
-"""What tsconfig, jsconfig and package.json files say about module paths."""
+"""What tsconfig and jsconfig files say about module paths."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from codemoor.core.languages.language import Files
-from codemoor.core.source.paths import join, parent, upward
+from codemoor.core.languages.typescript.json_files import read_json, strings, table
+from codemoor.core.languages.typescript.packages import package_folder, split_package
+from codemoor.core.source.paths import is_within, join, parent, upward
 
-_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
+_NAMES = ("tsconfig.json", "jsconfig.json")
+_FOLDERS = {"baseUrl": "base_url", "outDir": "out_dir", "rootDir": "root_dir"}
+_OWN_FOLDER = "${configDir}"  # of the config in use, also where a base config says it
 
 
 class Options(NamedTuple):
+    """Its paths are relative to the repository's root."""
+
     base_url: str | None = None
-    paths: dict[str, Any] | None = None
-    paths_from: str = ""  # the folder of the file that set `paths`
+    paths: dict[str, list[str]] | None = None
     out_dir: str | None = None
     root_dir: str | None = None
 
 
-def read_json(files: Files, path: str) -> dict[str, Any]:
-    """With comments and trailing commas. A file that cannot be read says nothing."""
-
-    def read() -> dict[str, Any]:
-        text = files.config_text(path) or "{}"
-        for pattern in (_NOT_JSON, _TRAILING_COMMA):
-            text = pattern.sub(lambda found: found[1] or "", text)
-        try:
-            return table(json.loads(text))
-        except ValueError:
-            return {}
-
-    return files.cached(("json", path), read)
-
-
-def table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def strings(value: Any) -> list[str]:
-    return [
-        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
-    ]
-
-
 def options_for(files: Files, folder: str) -> list[Options]:
-    """Of the nearest config, then of the projects that it refers to and that may hold the folder."""
+    """Of the nearest config, then of those that it refers to and that may hold the folder."""
 
     def find() -> list[Options]:
-        names = [
-            join(above, n) for above in upward(folder) for n in ("tsconfig.json", "jsconfig.json")
-        ]
-        nearest = next(filter(files.exists, names), None)
+        candidates = [join(above, name) for above in upward(folder) for name in _NAMES]
+        nearest = next(filter(files.exists, candidates), None)
         if nearest is None:
             return []
-        referred = [path for path in _references(files, nearest) if parent(path) in upward(folder)]
+        referred = [path for path in _references(files, nearest) if is_within(folder, parent(path))]
         return [_options(files, path) for path in (nearest, *referred)]
 
     return files.cached(("tsconfig for", folder), find)
@@ -70,21 +45,39 @@ def _references(files: Files, path: str) -> Iterator[str]:
 
 
 def _options(files: Files, path: str) -> Options:
+    def placed(folder: str, written: str) -> str:
+        if written.startswith(_OWN_FOLDER):
+            return join(parent(path), "." + written.removeprefix(_OWN_FOLDER))
+        return join(folder, written)
+
     def read() -> Options:
-        config, folder = read_json(files, path), parent(path)
+        settings = _settings(files, path, set())
         found: dict[str, Any] = {}
-        for written in strings(config.get("extends")):
-            if base := _extended(files, folder, written):
-                inherited = _options(files, base)._asdict()
-                found |= {key: value for key, value in inherited.items() if value is not None}
-        own = table(config.get("compilerOptions"))
-        for key, name in (("baseUrl", "base_url"), ("outDir", "out_dir"), ("rootDir", "root_dir")):
-            found |= {name: join(folder, value) for value in strings(own.get(key))}
-        if "paths" in own:
-            found |= {"paths": table(own["paths"]), "paths_from": folder}
+        for key, name in _FOLDERS.items():
+            folder, value = settings.get(key, ("", None))
+            for written in strings(value):
+                found[name] = placed(folder, written)
+        folder, paths = settings.get("paths", ("", None))
+        base = found.get("base_url", folder)
+        found["paths"] = {
+            pattern: [placed(base, target) for target in strings(targets)]
+            for pattern, targets in table(paths).items()
+        }
         return Options(**found)
 
-    return files.cached(("tsconfig", path), read) or Options()
+    return files.cached(("tsconfig", path), read)
+
+
+def _settings(files: Files, path: str, seen: set[str]) -> dict[str, tuple[str, Any]]:
+    """Each compiler option, with the folder of the file that sets it."""
+    seen.add(path)
+    config, folder = read_json(files, path), parent(path)
+    found: dict[str, tuple[str, Any]] = {}
+    for written in strings(config.get("extends")):
+        if (base := _extended(files, folder, written)) and base not in seen:
+            found |= _settings(files, base, seen)
+    own = table(config.get("compilerOptions"))
+    return found | {key: (folder, value) for key, value in own.items()}
 
 
 def _extended(files: Files, folder: str, written: str) -> str | None:
@@ -92,29 +85,8 @@ def _extended(files: Files, folder: str, written: str) -> str | None:
         stem = join(folder, written)
     else:
         name, inner = split_package(written)
-        package = package_folder(files, name)
+        package = package_folder(files, folder, name)
         if package is None:
             return None
         stem = join(package, inner)
     return next(filter(files.exists, (stem, stem + ".json", join(stem, "tsconfig.json"))), None)
-
-
-def split_package(specifier: str) -> tuple[str, str]:
-    segments = specifier.split("/")
-    length = 2 if specifier.startswith("@") else 1
-    return "/".join(segments[:length]), "/".join(segments[length:])
-
-
-def package_folder(files: Files, name: str) -> str | None:
-    """Where the repository has exactly one package of that name."""
-
-    def index() -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in files.ending_in("package.json"):
-            if "fixtures" not in path:
-                for own in strings(read_json(files, path).get("name")):
-                    found.setdefault(own, []).append(parent(path))
-        return found
-
-    folders = files.cached("packages", index).get(name, ())
-    return folders[0] if len(folders) == 1 else None

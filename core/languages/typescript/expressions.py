@@ -1,6 +1,8 @@
 """JavaScript's expressions."""
 
+import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 from tree_sitter import Node
@@ -8,12 +10,11 @@ from tree_sitter import Node
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
-from codemoor.core.languages.flow import Test
+from codemoor.core.languages.typescript.conditions import ConditionWalker, unwrapped
 from codemoor.core.languages.typescript.types import (
     BOOLEAN,
     NUMBER,
     STRING,
-    TypeWalker,
     array_of,
     awaited,
     item_of,
@@ -21,18 +22,14 @@ from codemoor.core.languages.typescript.types import (
 from codemoor.core.languages.walker import children
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
-_TRANSPARENT = frozenset({"parenthesized_expression", "non_null_expression"})
+_HOLDERS = frozenset({"object", "array", "ternary_expression", "parenthesized_expression"})
+_FUNCTION_MARK = re.compile(rb"=>|\)\s*[{:]")
 _REGEXP = x.builtin("RegExp")
+_UNREAD_FUNCTION = (x.FUNCTION, (), None)
 _LONGEST_STRING = 200
 
 
-def unwrapped(node: Node) -> Node:
-    while node.type in _TRANSPARENT and (inner := children(node)):
-        node = inner[-1]
-    return node
-
-
-class ExpressionWalker(TypeWalker):
+class ExpressionWalker(ConditionWalker):
     # Whether the functions in an object literal become symbols: where the object has a name or is
     # returned, others can call them.
     naming = False
@@ -41,20 +38,37 @@ class ExpressionWalker(TypeWalker):
     def function(self, node: Node, expected: Expr) -> Expr: ...
 
     @abstractmethod
-    def object(self, node: Node, expected: Expr) -> Expr: ...
+    def on_object(self, node: Node, expected: Expr = None) -> Expr: ...
 
     def given(self, node: Node | None, expected: Expr) -> Expr:
         """Visit a value where a type is expected, which gives callbacks their parameters."""
         if node is None or expected is None:
             return self.visit(node)
-        node = unwrapped(node)
-        if node.type in FUNCTIONS:
+        kind = node.type
+        if kind in FUNCTIONS:
             return self.function(node, expected)
-        if node.type == "array":
+        if kind not in _HOLDERS:
+            return self.visit(node)
+        if kind == "object":
+            return self.on_object(node, expected)
+        if kind == "array":
             return self.on_array(node, item_of(expected))
-        if node.type == "ternary_expression":
+        if kind == "ternary_expression":
             return self.on_ternary_expression(node, expected)
-        return self.object(node, expected) if node.type == "object" else self.visit(node)
+        return self.on_parenthesized_expression(node, expected)
+
+    def named(self, node: Node | None, expected: Expr, naming: bool = True) -> Expr:
+        """As `given`, for a value whose functions become symbols."""
+        before, self.naming = self.naming, naming
+        value = self.given(node, expected)
+        self.naming = before
+        return value
+
+    def holds_functions(self, node: Node) -> bool:
+        """A quick look, which may say yes in error."""
+        return _FUNCTION_MARK.search(self.source, node.start_byte, node.end_byte) is not None
+
+    # Names and members
 
     def on_identifier(self, node: Node) -> Expr:
         return self.mention(node)
@@ -67,16 +81,24 @@ class ExpressionWalker(TypeWalker):
     def on_super(self, node: Node) -> Expr:
         return self.this and (x.SUPER, self.this)
 
-    def member(self, node: Node) -> tuple[Any, Node]:
+    def member(self, node: Node) -> tuple[Sequence[Any], Node]:
         parts = node.children
-        return (x.MEMBER, self.visit(parts[0]), self.text(parts[-1])), parts[-1]
+        token = parts[-1]
+        name = self.source[token.start_byte : token.end_byte].decode()
+        return (x.MEMBER, self.visit(parts[0]), name), token
 
-    def on_member_expression(self, node: Node) -> Expr:
+    def on_member_expression(self, node: Node, kind: int = f.READ) -> Expr:
         member, token = self.member(node)
         if member[2] == "prototype":
             return (x.TYPE, member[1], ())
-        self.refer(token, member, f.READ, member[2])
-        return self.narrowed(node, member)
+        self.refer(token, member, kind, member[2])
+        return self.narrowed(node, member) if self.locals.has_paths else member
+
+    def used_as(self, node: Node, kind: int) -> Expr:
+        """Visit a value whose last name is a reference of that kind."""
+        if node.type == "member_expression":
+            return self.on_member_expression(node, kind)
+        return self.mention(node, kind) if node.type == "identifier" else self.visit(node)
 
     def on_subscript_expression(self, node: Node) -> Expr:
         holder = self.visit(node.child_by_field_name("object"))
@@ -84,91 +106,113 @@ class ExpressionWalker(TypeWalker):
         index = self.visit(written)
         if index and index[0] == x.STRING and index[1]:
             return (x.FIRST, ((x.MEMBER, holder, index[1]), item_of(holder)))
+        if index and index[0] == x.NAME:
+            # A member whose name is a symbol is declared as `[name]`.
+            return (x.FIRST, (item_of(holder), (x.MEMBER, holder, f"[{index[1]}]")))
         text = self.text(written) if index is NUMBER else ""
         return item_of(holder, int(text) if len(text) < 4 and text.isdecimal() else None)
 
-    def on_call_expression(self, node: Node) -> Expr:
-        function = unwrapped(node.children[0])
-        arguments = node.child_by_field_name("arguments")
-        if function.type == "await_expression" and (inner := children(function)):
-            # The grammar reads `await f<T>()` as a call of `await f`.
-            return awaited(self._call(x.CALL, node, inner[0], arguments))
-        if function.type == "import" or self.text(function) == "require":
-            if module := self._required(function, children(arguments)):
-                return module
-        return self._call(x.CALL, node, function, arguments)
+    # Calls
 
-    def _required(self, function: Node, arguments: list[Node]) -> Expr:
-        if not arguments or arguments[0].type != "string":
-            return None
-        specifier = self.text(arguments[0])[1:-1]
-        module = self.imported(specifier)
-        self.refer(arguments[0], module, f.IMPORT, specifier)
-        if function.type == "import":
-            return x.builtin("Promise", module)
-        self.refer(function, x.call((x.OUTSIDE, "require")), f.CALL, "require")
-        return module
+    def on_call_expression(self, node: Node) -> Expr:
+        parts = node.children
+        function = parts[0]
+        if function.type == "await_expression":
+            # The grammar reads `await f<T>()` as a call of `await f`.
+            return awaited(self._call(x.CALL, function.children[-1], node, parts[-1]))
+        return self._call(x.CALL, function, node if len(parts) > 2 else None, parts[-1])
 
     def on_new_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("constructor")
-        arguments = node.child_by_field_name("arguments")
-        return self._call(x.NEW, node, unwrapped(function), arguments) if function else None
+        return function and self._call(x.NEW, function, node, node.child_by_field_name("arguments"))
 
-    def _call(self, op: int, node: Node, function: Node, arguments: Node | None) -> Expr:
-        token: Node | None = function
-        if function.type == "member_expression":
+    def _call(self, op: int, function: Node, typed: Node | None, arguments: Node | None) -> Expr:
+        """`typed` is the node that may have type arguments."""
+        kind, token = function.type, function
+        callee: Expr
+        if kind == "member_expression":
             callee, token = self.member(function)
-        elif function.type == "identifier":
-            callee = self.lookup(self.text(function))
+            name = callee[2]
+        elif kind == "identifier" or kind == "import":
+            name = self.text(function)
+            if name in ("require", "import") and (module := self._required(function, arguments)):
+                return module
+            callee = self.lookup(name)
+        elif (inner := unwrapped(function)).type in ("identifier", "member_expression"):
+            return self._call(op, inner, typed, arguments)
         else:
-            callee, token = self.visit(function), function if function.type == "super" else None
-        if types := node.child_by_field_name("type_arguments"):
+            callee = self.visit(function)
+            # `require("./routes")(app)` calls a function that has no name but the module's.
+            name = callee[1] if callee and callee[0] == x.IMPORT else "super" * (kind == "super")
+            token = function if kind == "super" or not name else function.children[-1]
+        if typed and (types := typed.child_by_field_name("type_arguments")):
             callee = (x.APPLY, callee, self.type_arguments(types))
         naming, self.naming = self.naming, self.naming and self.body is None
-        call = self._with_arguments(op, callee, arguments)
+        args = self._arguments(op, callee, arguments)
         self.naming = naming
-        if token is not None:
-            self.refer(token, call, f.CALL, self.text(token))
+        call = (op, callee, args, ())
+        if name:
+            self.refer(token, call, f.CALL, name)
+        if name == "all" and args and self.text(function) == "Promise.all":
+            return x.builtin("Promise", _all_awaited(args[0]))
         return call
 
-    def _with_arguments(self, op: int, callee: Expr, node: Node | None) -> Expr:
-        if node is not None and node.type == "template_string":
-            return (op, callee, (self.visit(node), (x.SPREAD, None)), ())
+    def _required(self, function: Node, arguments: Node | None) -> Expr:
+        written = children(arguments)[:1]
+        if not written or written[0].type != "string":
+            return None
+        module = self.module_named(written[0])
+        if function.type == "import":
+            is_type = self.source.endswith(b"typeof ", 0, function.start_byte)
+            return module if is_type else x.builtin("Promise", module)
+        self.refer(function, x.call((x.OUTSIDE, "require")), f.CALL, "require")
+        return module
+
+    def module_named(self, string: Node) -> Expr:
+        specifier = self.text(string)[1:-1]
+        module = self.imported(specifier)
+        self.refer(string, module, f.IMPORT, specifier)
+        return module
+
+    def _arguments(self, op: int, callee: Expr, node: Node | None) -> tuple[Expr, ...]:
+        if node is None or node.end_byte - node.start_byte == 2:
+            return ()
+        if node.type != "arguments":
+            return (self.visit(node), (x.SPREAD, None))  # a tagged template
         args: list[Expr] = []
         late: list[tuple[int, Node]] = []
-        for argument in children(node):
+        for argument in node.named_children:
             kind = argument.type
-            if kind in FUNCTIONS or (kind == "object" and self.holds_functions(argument)):
+            if kind in FUNCTIONS or (kind in _HOLDERS and self.holds_functions(argument)):
                 late.append((len(args), argument))
-                args.append((x.FUNCTION, (), None) if kind in FUNCTIONS else (x.RECORD, ()))
+                args.append(_UNREAD_FUNCTION if kind in FUNCTIONS else None)
             elif kind == "spread_element":
                 args.append((x.SPREAD, self.visit_children(argument)))
-            else:
+            elif kind != "comment":
                 args.append(self.visit(argument))
         # A callback's parameters get their types from the call, as the earlier arguments leave it.
         for position, argument in late:
             so_far = (op, callee, tuple(args), ())
             args[position] = self.given(argument, (x.ARGUMENT, so_far, position))
-        return (op, callee, tuple(args), ())
+        return tuple(args)
 
-    def holds_functions(self, node: Node) -> bool:
-        text = self.source[node.start_byte : node.end_byte]
-        return b"=>" in text or b") {" in text or b"){" in text or b"):" in text
+    # Wrappers and operators
 
-    def on_parenthesized_expression(self, node: Node) -> Expr:
-        return self.visit_children(node)
+    def on_parenthesized_expression(self, node: Node, expected: Expr = None) -> Expr:
+        value = None
+        for inner in children(node):
+            value = self.given(inner, expected)
+        if self.source.endswith(b"*/ ", 0, node.start_byte):
+            return cast(self.documented(self.tags_before(node.start_byte), "type"), value)
+        return value
 
-    on_non_null_expression = on_sequence_expression = on_parenthesized_expression
-
-    def on_await_expression(self, node: Node) -> Expr:
-        return awaited(self.visit_children(node))
+    on_sequence_expression = ConditionWalker.visit_children
 
     def on_yield_expression(self, node: Node) -> Expr:
         value = self.visit_children(node)
         if self.body:
-            self.body.yields.append(
-                item_of(value) if node.children[1:] and node.children[1].type == "*" else value
-            )
+            delegates = node.child_count > 1 and node.children[1].type == "*"
+            self.body.yields.append(item_of(value) if delegates else value)
         return None
 
     def on_as_expression(self, node: Node) -> Expr:
@@ -177,11 +221,7 @@ class ExpressionWalker(TypeWalker):
             parts = [parts[-1], *children(parts[0])]
         type_ = self.visit(parts[1]) if len(parts) > 1 else None
         value = self.given(parts[0], type_)
-        return (
-            value
-            if type_ is None or node.type == "satisfies_expression"
-            else (x.CAST, type_, value)
-        )
+        return value if node.type == "satisfies_expression" else cast(type_, value)
 
     on_satisfies_expression = on_type_assertion = on_as_expression
 
@@ -190,55 +230,22 @@ class ExpressionWalker(TypeWalker):
         return self.visit(node.children[0])
 
     def on_ternary_expression(self, node: Node, expected: Expr = None) -> Expr:
-        _, yes, no = self.test(node.child_by_field_name("condition"))
-        then, other = (
-            node.child_by_field_name("consequence"),
-            node.child_by_field_name("alternative"),
-        )
+        field = node.child_by_field_name
+        _, yes, no = self.test(field("condition"))
+        then, other = field("consequence"), field("alternative")
+        if not yes and not no:
+            return x.either((self.given(then, expected), self.given(other, expected)))
         arms = (yes, lambda: self.given(then, expected)), (no, lambda: self.given(other, expected))
         return self.branches(arms)
 
-    def on_binary_expression(self, node: Node) -> Expr:
-        return self.test(node).value
-
     def on_unary_expression(self, node: Node) -> Expr:
-        argument = node.child_by_field_name("argument")
+        operator, *_, argument = node.children
         self.visit(argument)
-        if node.children[0].type == "delete" and argument:
+        if operator.type == "delete":
             holder = self.text(argument.child_by_field_name("object"))
             if (held := self.locals.values.get(holder)) and held[0] in (x.RECORD, x.ASSIGNED):
                 self.locals.assign(holder, None)
-        return None
-
-    def test(self, node: Node | None) -> Test:
-        if node is None:
-            return Test(None, {}, {})
-        node = unwrapped(node)
-        if node.type == "unary_expression" and node.children[0].type == "!":
-            return self.test(node.child_by_field_name("argument")).negated()
-        if node.type == "binary_expression":
-            return self._binary(node)
-        value = self.visit(node)
-        if node.type == "call_expression" and value and value[0] == x.CALL and value[2]:
-            subject = children(node.child_by_field_name("arguments"))[:1]
-            if subject and (name := self.text(subject[0])) in self.locals.values:
-                return Test(value, {name: (x.GUARDED, value[2][0], value)}, {})
-        return Test(value, {}, {})
-
-    def _binary(self, node: Node) -> Test:
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        operator = self.text(node.child_by_field_name("operator"))
-        if operator in ("&&", "||", "??"):
-            return self.logical(left, right, operator == "&&")
-        first, second = self.visit(left), self.visit(right)
-        if operator == "instanceof" and left and left.type in ("identifier", "member_expression"):
-            return self.type_test(left, first, (x.TYPE, second, ()))
-        if operator == "+":
-            is_text = any(
-                side is STRING or (side and side[0] == x.STRING) for side in (first, second)
-            )
-            return Test(STRING if is_text else None, {}, {})
-        return Test(None, {}, {})
+        return x.NOTHING if operator.type == "void" else None
 
     # Literals
 
@@ -274,25 +281,48 @@ class ExpressionWalker(TypeWalker):
         items = [self.given(item, expected) for item in children(node)]
         return (x.LIST, tuple(items), "Array") if items else array_of(None)
 
+    # JSX
+
     def on_jsx_opening_element(self, node: Node) -> Expr:
-        name = node.child_by_field_name("name")
-        component = None
-        if name is not None and name.type == "member_expression":
-            component, token = self.member(name)
-            self.refer(token, component, f.RENDER, component[2])
-        elif name is not None and name.type == "identifier" and not self.text(name)[0].islower():
-            component = self.mention(name, f.RENDER)
-        props = component and (x.ARGUMENT, x.call(component, None), 0)
-        for attribute in children(node)[1:]:
-            key, *value = (
-                children(attribute) if attribute.type == "jsx_attribute" else [None, attribute]
-            )
-            for part in value:
-                for inner in children(part) if part.type == "jsx_expression" else [part]:
-                    self.given(inner, props and key and (x.MEMBER, props, self.text(key)))
+        parts = node.named_children
+        if not parts:
+            return None
+        name, props = parts[0], None
+        if name.type == "member_expression" or not self.text(name)[:1].islower():
+            props = (x.ARGUMENT, x.call(self.used_as(name, f.RENDER), None), 0)
+        for attribute in parts[1:]:
+            value = attribute.named_child(1) if attribute.named_child_count == 2 else attribute
+            if value is None or value.type == "string":
+                continue
+            if props is None or value is attribute or not self.holds_functions(value):
+                self.visit(value)
+                continue
+            expected = (x.MEMBER, props, self.text(attribute.child(0)))
+            for inner in children(value):
+                self.given(inner, expected)
         return None
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
     def on_jsx_closing_element(self, node: Node) -> Expr:
         return None
+
+    on_jsx_text = on_jsx_closing_element
+
+
+def cast(type_: Expr, value: Expr) -> Expr:
+    return value if type_ is None else (x.CAST, type_, value)
+
+
+def by_position(value: Expr) -> Expr:
+    """An array literal as a tuple, unless it has an item that may stand for several."""
+    if value is None or value[0] != x.LIST or any(v and v[0] == x.ITEM for v in value[1]):
+        return value
+    return (x.TUPLE, value[1])
+
+
+def _all_awaited(promises: Expr) -> Expr:
+    each = by_position(promises)
+    if each and each[0] == x.TUPLE:
+        return (x.TUPLE, tuple(map(awaited, each[1])))
+    return array_of(awaited(item_of(promises)))

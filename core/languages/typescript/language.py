@@ -2,112 +2,16 @@
 
 from pathlib import Path
 
+from codemoor.core.languages.facts import WHOLE, FileFacts
 from codemoor.core.languages.language import Language
-from codemoor.core.languages.typescript.definitions import CALL_SLOT
-from codemoor.core.languages.typescript.imports import resolve_import
+from codemoor.core.languages.parsing import Parsed
+from codemoor.core.languages.typescript.components import ComponentWalker, code_of, is_component
+from codemoor.core.languages.typescript.imports import declared_beside, resolve_import
+from codemoor.core.languages.typescript.library import is_builtin, library_slot
 from codemoor.core.languages.typescript.modules import ModuleWalker
+from codemoor.core.languages.typescript.repairs import repaired
 from codemoor.core.languages.typescript.tokens import TOKENS
-
-_GLOBALS = frozenset(
-    [
-        "AbortController",
-        "AbortSignal",
-        "ArrayBuffer",
-        "BigInt",
-        "Blob",
-        "Buffer",
-        "CustomEvent",
-        "DataView",
-        "Date",
-        "Element",
-        "Error",
-        "Event",
-        "EventTarget",
-        "File",
-        "FileReader",
-        "Float32Array",
-        "Float64Array",
-        "FormData",
-        "Headers",
-        "Image",
-        "Infinity",
-        "Int32Array",
-        "Intl",
-        "JSON",
-        "Math",
-        "MutationObserver",
-        "NaN",
-        "Node",
-        "Proxy",
-        "RangeError",
-        "ReadableStream",
-        "Reflect",
-        "Request",
-        "Response",
-        "Symbol",
-        "SyntaxError",
-        "TextDecoder",
-        "TextEncoder",
-        "TypeError",
-        "URL",
-        "URLSearchParams",
-        "Uint8Array",
-        "WebSocket",
-        "Worker",
-        "XMLHttpRequest",
-        "__dirname",
-        "__filename",
-        "afterAll",
-        "afterEach",
-        "alert",
-        "arguments",
-        "atob",
-        "beforeAll",
-        "beforeEach",
-        "btoa",
-        "cancelAnimationFrame",
-        "clearImmediate",
-        "clearInterval",
-        "clearTimeout",
-        "console",
-        "crypto",
-        "decodeURI",
-        "decodeURIComponent",
-        "describe",
-        "document",
-        "encodeURI",
-        "encodeURIComponent",
-        "expect",
-        "exports",
-        "fetch",
-        "global",
-        "globalThis",
-        "history",
-        "isFinite",
-        "isNaN",
-        "it",
-        "jest",
-        "localStorage",
-        "location",
-        "module",
-        "navigator",
-        "parseFloat",
-        "parseInt",
-        "performance",
-        "process",
-        "queueMicrotask",
-        "requestAnimationFrame",
-        "require",
-        "self",
-        "sessionStorage",
-        "setImmediate",
-        "setInterval",
-        "setTimeout",
-        "structuredClone",
-        "test",
-        "window",
-    ]
-)
+from codemoor.core.languages.typescript.types import CALL_SLOT, INDEX
 
 
 def _grammar(path: str) -> str:
@@ -116,16 +20,29 @@ def _grammar(path: str) -> str:
     return "tsx" if path.endswith(".tsx") else "typescript"
 
 
+def _extract(parsed: Parsed) -> FileFacts:
+    problem = ""
+    if parsed.root.has_error:
+        parsed, problem = repaired(parsed, code_of(parsed.path, parsed.source))
+    facts = (ComponentWalker if is_component(parsed.path) else ModuleWalker)(parsed).run()
+    facts.problem = problem or facts.problem
+    return facts
+
+
 LANGUAGE = Language(
     name="typescript",
-    extract=lambda parsed: ModuleWalker(parsed).run(),
+    extract=_extract,
     tokens=TOKENS,
     grammar_for=_grammar,
+    code_of=code_of,
     resolve_import=resolve_import,
+    submodule=declared_beside,
     lists_exports=True,
-    star_skips=lambda slot: slot in ("default", "="),
+    star_skips=lambda slot: slot in ("default", WHOLE),
+    publishes=True,
     prelude=Path(__file__).with_name("prelude.txt"),
-    is_builtin=lambda slot: slot in _GLOBALS or slot.startswith(("HTML", "SVG")),
+    library_slot=library_slot,
+    is_builtin=is_builtin,
     root_class="Object",
     string_class="String",
     tuple_class="Array",
@@ -133,6 +50,7 @@ LANGUAGE = Language(
     separate_statics=True,
     constructor_slots=("constructor",),
     call_slot=CALL_SLOT,
+    index_slot=INDEX,
     has_extensions=True,
     merges_declarations=True,
     structural_interfaces=True,

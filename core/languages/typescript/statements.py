@@ -1,7 +1,7 @@
 """JavaScript's blocks, patterns and control flow."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -9,18 +9,26 @@ from tree_sitter import Node
 
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
+from codemoor.core.languages.bindings import Changes
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.facts import Parameter
-from codemoor.core.languages.typescript.expressions import ExpressionWalker
-from codemoor.core.languages.typescript.types import array_of, awaited, item_of
+from codemoor.core.languages.typescript.conditions import unwrapped
+from codemoor.core.languages.typescript.expressions import ExpressionWalker, by_position
+from codemoor.core.languages.typescript.jsdoc import Tag
+from codemoor.core.languages.typescript.types import STRING, array_of, awaited, item_of
 from codemoor.core.languages.walker import children, has_token
 
 Bind = Callable[[Node, Expr], None]
 
 
 class StatementWalker(ExpressionWalker):
+    naming_result = False  # as `naming`, for what the current function returns
+
     @abstractmethod
     def assign(self, target: Node, value: Expr) -> None: ...
+
+    @abstractmethod
+    def default_value(self, node: Node | None, expected: Expr) -> Expr: ...
 
     @contextmanager
     def block(self) -> Iterator[None]:
@@ -32,81 +40,114 @@ class StatementWalker(ExpressionWalker):
         self.locals.declare(name, value, declared, depth)
         self.locals.hoist(name, value, self.scope, depth)
 
+    def declare_untyped(self, name: Node, value: Expr) -> None:
+        self.locals.declare(self.text(name), value)
+
+    def _declare_typed(self, name: Node, value: Expr) -> None:
+        self.locals.declare(self.text(name), value, value)
+
+    # Patterns
+
     def destructure(self, pattern: Node | None, value: Expr, bind: Bind) -> None:
         """Call `bind` for each name in a pattern, with its part of the value."""
-        match pattern and pattern.type:
-            case _ if pattern is None:
-                return
+        if pattern is None:
+            return
+        match pattern.type:
+            case "identifier":
+                bind(pattern, value)
             case "object_pattern":
                 for part in children(pattern):
                     self._destructure_member(part, value, bind)
             case "array_pattern":
-                position = 0
-                for part in pattern.children[1:-1]:
-                    if part.type == ",":
-                        position += 1
-                    elif part.type == "rest_pattern":
-                        self.destructure(part, array_of(item_of(value)), bind)
-                    elif not part.is_extra:
-                        self.destructure(part, item_of(value, position), bind)
+                self._destructure_items(pattern, by_position(value), bind)
             case "assignment_pattern":
-                self.given(pattern.child_by_field_name("right"), value)
+                self.default_value(pattern.child_by_field_name("right"), value)
                 self.destructure(pattern.child_by_field_name("left"), value, bind)
             case "rest_pattern":
-                self.destructure((children(pattern) or [None])[0], value, bind)
+                self.destructure(pattern.children[-1], value, bind)
             case _:
                 bind(pattern, value)
 
+    def _destructure_items(self, pattern: Node, value: Expr, bind: Bind) -> None:
+        position = 0
+        for part in pattern.children[1:-1]:
+            if part.type == ",":
+                position += 1
+            elif part.type == "rest_pattern":
+                self.destructure(part, array_of(item_of(value)), bind)
+            elif not part.is_extra:
+                self.destructure(part, item_of(value, position), bind)
+
     def _destructure_member(self, part: Node, value: Expr, bind: Bind) -> None:
-        target: Node | None = part
-        if part.type == "object_assignment_pattern":
-            self.visit(part.child_by_field_name("right"))
-            target = part.child_by_field_name("left")
-        key = target
-        if part.type == "pair_pattern":
-            key, target = part.child_by_field_name("key"), part.child_by_field_name("value")
+        field, kind = part.child_by_field_name, part.type
+        key: Node | None = part
+        target = key
+        if kind == "object_assignment_pattern":
+            self.default_value(field("right"), None)
+            key = target = field("left")
+        elif kind == "pair_pattern":
+            key, target = field("key"), field("value")
         member = None
-        if key and part.type != "rest_pattern" and (name := self.key_of(key)):
+        if key and kind != "rest_pattern" and (name := self.key_of(key)):
             member = (x.MEMBER, value, name)
             self.refer(key, member, f.IMPORT if value and value[0] == x.IMPORT else f.READ, name)
         self.destructure(target, member, bind)
 
-    def parameters(self, node: Node | None, expected: Expr) -> list[Parameter]:
+    def parameters(
+        self, node: Node | None, expected: Expr, tags: Sequence[Tag] = ()
+    ) -> list[Parameter]:
         found: list[Parameter] = []
-        listed = [node] if node is not None and node.type == "identifier" else children(node)
-        for parameter in listed:
-            pattern = parameter.child_by_field_name("pattern") or parameter
-            default = parameter.child_by_field_name("value")
-            if pattern.type == "assignment_pattern":
-                default, pattern = pattern.child_by_field_name("right"), pattern.children[0]
-            for decorator in parameter.children_by_field_name("decorator"):
-                self.visit(decorator)
-            written = parameter.child_by_field_name("type")
+        for parameter in [node] if node and node.type == "identifier" else children(node):
+            pattern, written, default = self._parts_of(parameter)
+            kind = pattern.type
+            name = self.text(pattern) if kind == "identifier" else ""
             type_ = self.visit(written)
-            if pattern.type == "this":
+            if kind == "this":
                 self.this = type_
                 continue
-            initial = self.given(default, type_)
-            flags = f.OPTIONAL * (default is not None or parameter.type == "optional_parameter")
-            if written is None and pattern.type != "rest_pattern":
-                type_ = self._untyped_parameter(expected, len(found), initial)
-            self.destructure(pattern, type_, partial(self._declare_parameter, bool(written)))
-            if pattern.type == "rest_pattern":
-                type_, flags = item_of(type_), f.REST
-            found.append((self.text(pattern) if pattern.type == "identifier" else "", type_, flags))
+            if tags:
+                type_ = self._documented_parameter(tags, name, len(found))
+            typed = written is not None or type_ is not None
+            initial = default and self.default_value(default, type_)
+            if not typed and kind != "rest_pattern":
+                # Callers may pass something other than the default.
+                guess = initial and x.either((initial, None))
+                type_ = (x.PARAMETER, expected, len(found)) if expected else guess
+            self.destructure(pattern, type_, self._declare_typed if typed else self.declare_untyped)
+            if kind == "rest_pattern":
+                found.append((name, item_of(type_), f.REST))
+            else:
+                optional = default is not None or parameter.type == "optional_parameter"
+                found.append((name, type_, f.OPTIONAL * optional))
         return found
 
-    def _untyped_parameter(self, expected: Expr, position: int, default: Expr) -> Expr:
-        if expected:
-            return (x.PARAMETER, expected, position)
-        return default and x.either((default, None))
+    def _parts_of(self, parameter: Node) -> tuple[Node, Node | None, Node | None]:
+        """Its pattern, its type and its default value."""
+        field, kind = parameter.child_by_field_name, parameter.type
+        if kind == "assignment_pattern":
+            return parameter.children[0], None, field("right")
+        if kind not in ("required_parameter", "optional_parameter"):
+            return parameter, None, None
+        if self.source[parameter.start_byte] == ord("@"):
+            for decorator in parameter.children_by_field_name("decorator"):
+                self.visit(decorator)
+        return field("pattern") or parameter, field("type"), field("value")
 
-    def _declare_parameter(self, typed: bool, name: Node, value: Expr) -> None:
-        self.locals.declare(self.text(name), value, value if typed else None)
+    def _documented_parameter(self, tags: Sequence[Tag], name: str, position: int) -> Expr:
+        if name:
+            return self.documented(tags, "param", name)
+        listed = [tag for tag in tags if tag.kind == "param" and not tag.name.endswith(".")]
+        return self.type_in(listed[position]) if position < len(listed) else None
+
+    # Control flow
+
+    def statements(self, block: Node) -> None:
+        for statement in block.named_children:
+            self.visit(statement)
 
     def on_statement_block(self, node: Node) -> Expr:
         self.locals.open()
-        self.visit_children(node)
+        self.statements(node)
         self.locals.close()
         return None
 
@@ -122,47 +163,66 @@ class StatementWalker(ExpressionWalker):
 
     def on_for_statement(self, node: Node) -> Expr:
         with self.block(), self.optional():
-            self.visit_children(node)
+            self.statements(node)
         return None
 
-    on_do_statement = on_switch_body = on_labeled_statement = on_for_statement
+    on_do_statement = on_labeled_statement = on_for_statement
 
-    def on_switch_case(self, node: Node) -> Expr:
-        with self.optional():
-            self.visit_children(node)
+    def on_switch_statement(self, node: Node) -> Expr:
+        written = node.child_by_field_name("value")
+        value = self.visit(written)
+        subject = unwrapped(written or node)
+        falling: list[Changes] = []  # what is known on each way into the next case
+        with self.block():
+            for case in children(node.child_by_field_name("body")):
+                label = case.child_by_field_name("value")
+                falling.append(self.equality(subject, value, self.visit(label)).yes)
+                known = {
+                    name: x.either([way[name] for way in falling])
+                    for name in falling[0]
+                    if all(name in way for way in falling)
+                }
+                with self.optional(known):
+                    for statement in case.named_children[label is not None :]:
+                        self.visit(statement)
+                    falling = [] if self.ended else falling
         return None
-
-    on_switch_default = on_switch_case
 
     def on_for_in_statement(self, node: Node) -> Expr:
-        items = self.visit(node.child_by_field_name("right"))
-        item = item_of(items) if has_token(node, "of") else x.builtin("String")
+        field = node.child_by_field_name
+        items = self.visit(field("right"))
+        item = item_of(items) if self.text(field("operator")) == "of" else STRING
         item = awaited(item) if has_token(node, "await") else item
-        declares = node.child_by_field_name("kind") is not None
         with self.block(), self.optional():
-            bind = partial(self._declare_parameter, False) if declares else self.assign
-            self.destructure(node.child_by_field_name("left"), item, bind)
-            self.visit(node.child_by_field_name("body"))
+            bind = self.declare_untyped if field("kind") else self.assign
+            self.destructure(field("left"), item, bind)
+            self.visit(field("body"))
         return None
 
     def on_try_statement(self, node: Node) -> Expr:
-        self.visit(node.child_by_field_name("body"))
-        if handler := node.child_by_field_name("handler"):
-            with self.block(), self.optional():
-                caught = handler.child_by_field_name("parameter")
-                self.destructure(caught, None, partial(self._declare_parameter, False))
-                self.visit(handler.child_by_field_name("body"))
-        return self.visit(node.child_by_field_name("finalizer"))
+        field = node.child_by_field_name
+        attempt = partial(self.visit, field("body"))
+        if handler := field("handler"):
+            self.branches((({}, attempt), ({}, partial(self._catch, handler))))
+        else:
+            attempt()
+        return self.visit(field("finalizer"))
+
+    def _catch(self, handler: Node) -> Expr:
+        with self.block():
+            self.destructure(handler.child_by_field_name("parameter"), None, self.declare_untyped)
+            return self.visit(handler.child_by_field_name("body"))
 
     def on_return_statement(self, node: Node) -> Expr:
-        return self.give_back((children(node) or [None])[0])
+        given = children(node)
+        return self.give_back(given[0]) if given else self.returned(x.NOTHING)
 
-    def give_back(self, node: Node | None) -> Expr:
-        if node is None:
-            return self.returned(x.NOTHING)
-        naming, self.naming = self.naming, self.owner.kind in f.FUNCTION_KINDS
-        value = self.given(node, self.body and self.body.declared)
-        self.naming = naming
+    def give_back(self, node: Node) -> Expr:
+        expected = self.body.declared if self.body else None
+        value = self.named(node, expected, self.naming_result)
+        # `return [state, update]` is taken apart by position; a list of objects is not.
+        if value and value[0] == x.LIST and not all(v and v[0] == x.RECORD for v in value[1]):
+            value = by_position(value)
         return self.returned(value)
 
     on_throw_statement = on_break_statement = on_continue_statement = ExpressionWalker.jump

@@ -1,6 +1,7 @@
 """TypeScript's types."""
 
 from abc import ABC, abstractmethod
+from zlib import crc32
 
 from tree_sitter import Node
 
@@ -11,12 +12,18 @@ from codemoor.core.languages.facts import Parameter
 from codemoor.core.languages.flow import FlowWalker
 from codemoor.core.languages.walker import children, has_token
 
-ITEM = "$item"  # the prelude's member for what indexing and iterating give
+# Members that the source cannot name. See the prelude.
+ITEM = "$item"
+INDEX = "$index"
 AWAITED = "$awaited"
+RECEIVER = "$this"  # of a function type that declares `this`
+CALL_SLOT = "()"
+
 STRING, NUMBER, BOOLEAN = map(x.builtin, ("String", "Number", "Boolean"))
-_PREDEFINED: dict[str, Expr] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN}
-_PREDEFINED |= dict.fromkeys(("void", "undefined", "null", "never"), x.NOTHING)
-_OPEN = ("", None, 0, 0)  # a value may have more keys than its type lists
+PREDEFINED: dict[str, Expr] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN}
+PREDEFINED |= dict.fromkeys(("void", "undefined", "null", "never"), x.NOTHING)
+Field = tuple[str | None, Expr, int, int]  # of a RECORD
+OPEN: Field = ("", None, 0, 0)  # a value may have more keys than its type lists
 
 
 def array_of(item: Expr) -> Expr:
@@ -31,6 +38,15 @@ def awaited(value: Expr) -> Expr:
     return value and (x.UNWRAP, value, AWAITED)
 
 
+def tag(text: str) -> Expr:
+    """A value that equals only itself, by which a union's options are told apart."""
+    return (x.OUTSIDE, f"{x.TAG}{crc32(text.encode())}")
+
+
+def tagged(value: Expr) -> Expr:
+    return tag(value[1]) if value and value[0] == x.STRING and value[1] else value
+
+
 class TypeWalker(FlowWalker, ABC):
     this: Expr = None
     cls: Expr = None
@@ -41,19 +57,28 @@ class TypeWalker(FlowWalker, ABC):
 
     def key_of(self, node: Node | None) -> str:
         """The name of a property, or "" if it is computed."""
-        if node is None or node.type == "computed_property_name":
+        name = self.text(node)
+        if name.startswith(("'", '"')):
+            return name[1:-1]
+        if name.startswith("["):
             self.visit(node)
             return ""
-        return self.text(node)[1:-1] if node.type == "string" else self.text(node)
+        return name
+
+    def type_called(self, name: str) -> Expr:
+        """A variable of that name hides no type."""
+        local = self.locals.values.get(name)
+        is_type = local and local[0] in (x.DEFINED, x.SAME)
+        return local if is_type else self.locals.free(name, self.scope)
 
     def type_name(self, node: Node, kind: int) -> Expr:
-        name = self.text(node)
-        if node.type in ("type_identifier", "identifier"):
-            # A variable of that name hides no type.
-            local = self.locals.values.get(name)
-            named = local if local and local[0] == x.DEFINED else self.locals.free(name, self.scope)
+        if node.type in ("type_identifier", "identifier", "call_expression"):
+            name = self.text(node)
+            if name.startswith("import("):
+                return self.imported(name.removeprefix("import(").strip("'\") \n"))
+            named = self.type_called(name)
         elif node.type in ("nested_type_identifier", "nested_identifier", "member_expression"):
-            owner, *_, node = children(node)
+            owner, *_, node = node.children
             name = self.text(node)
             named = (x.MEMBER, self.type_name(owner, f.READ), name)
         else:
@@ -89,25 +114,38 @@ class TypeWalker(FlowWalker, ABC):
                 return (x.TYPE, cls, ())
             case "Awaited", (promised,):
                 return awaited(promised)
+            case "Extract", (options, wanted):
+                return (x.NARROW, options, wanted)
+            case "Exclude", (options, unwanted):
+                return (x.EXCLUDE, options, unwanted)
         return (x.TYPE, self.type_name(head, kind), args)
 
     def on_type_identifier(self, node: Node) -> Expr:
-        return _PREDEFINED.get(self.text(node)) or self.named_type(node)
+        return PREDEFINED.get(self.text(node)) or self.named_type(node)
 
     on_nested_type_identifier = on_generic_type = named_type
 
     def on_predefined_type(self, node: Node) -> Expr:
-        return _PREDEFINED.get(self.text(node))
+        return PREDEFINED.get(self.text(node))
 
     def on_this_type(self, node: Node) -> Expr:
         return self.cls and (x.SELF, self.cls)
 
-    def on_type_annotation(self, node: Node) -> Expr:
-        return self.visit_children(node)
+    def written_type(self, node: Node | None) -> Expr:
+        # The grammar reads `import("a").B` as an expression.
+        is_imported = node is not None and node.type == "member_expression"
+        return self.named_type(node) if node and is_imported else self.visit(node)
 
-    on_parenthesized_type = on_readonly_type = on_literal_type = on_type_annotation
-    on_optional_type = on_constraint = on_default_type = on_type_query = on_type_annotation
-    on_type_predicate_annotation = on_type_annotation
+    def on_type_annotation(self, node: Node) -> Expr:
+        return self.written_type(node.children[-1])
+
+    on_type_predicate_annotation = on_type_query = FlowWalker.visit_children
+    on_parenthesized_type = on_readonly_type = on_literal_type = FlowWalker.visit_children
+    on_optional_type = on_constraint = on_default_type = FlowWalker.visit_children
+
+    def on_asserts_annotation(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return x.NOTHING
 
     def on_type_predicate(self, node: Node) -> Expr:
         return (x.PREDICATE, self.visit(node.child_by_field_name("type")))
@@ -127,8 +165,7 @@ class TypeWalker(FlowWalker, ABC):
         return array_of(None) if has_token(node, "rest_type") else (x.TUPLE, items)
 
     def on_lookup_type(self, node: Node) -> Expr:
-        holder, *_, key = children(node)
-        value, index = self.visit(holder), self.visit(key)
+        value, index, *_ = (*self.type_arguments(node), None, None)
         if index and index[0] == x.STRING and index[1]:
             return (x.MEMBER, value, index[1])
         return item_of(value) if index is NUMBER else None
@@ -140,41 +177,52 @@ class TypeWalker(FlowWalker, ABC):
         self.locals.open()
         for inferred in _inferred(node.child_by_field_name("right")):
             self.locals.declare("<" + self.text(inferred), (x.TYPEVAR, "", None))
-        self.visit_children(node)
+        *_, yes, no = None, None, *self.type_arguments(node)
         self.locals.close()
-        return None
+        # The condition is not evaluated, so only sides that cannot name rival methods are kept.
+        are_objects = yes and no and yes[0] == no[0] == x.RECORD
+        return x.either((yes, no)) if are_objects or x.NOTHING in (yes, no) else None
 
     def on_function_type(self, node: Node) -> Expr:
+        field = node.child_by_field_name
         self.locals.open()
-        self.type_parameters(node)
-        this = self.this
-        parameters = self.parameters(node.child_by_field_name("parameters"), None)
-        self.this = this
-        written = node.child_by_field_name("return_type") or node.child_by_field_name("type")
-        result = self.visit(written)
+        if field("type_parameters"):
+            self.type_parameters(node)
+        outer, self.this = self.this, None
+        parameters = self.parameters(field("parameters"), None)
+        receiver, self.this = self.this, outer
+        result = self.visit(field("return_type") or field("type"))
         self.locals.close()
         if node.type in ("constructor_type", "construct_signature"):
             return (x.STATIC, result)
-        return (x.FUNCTION, tuple([type_ for _, type_, _ in parameters]), result)
+        function = (x.FUNCTION, tuple([type_ for _, type_, _ in parameters]), result)
+        if receiver is None:
+            return function
+        hidden = (OPEN, (CALL_SLOT, function, 0, 0), (RECEIVER, receiver, 0, 0))
+        return (x.ALL, (function, (x.RECORD, hidden)))
 
     on_constructor_type = on_function_type
 
     def on_object_type(self, node: Node) -> Expr:
-        fields = [_OPEN]
-        callable_as = []
+        fields: list[Field] = [OPEN]
+        others = []
         for member in children(node):
             name = self.key_of(member.child_by_field_name("name"))
             if member.type == "property_signature":
-                fields.append((name, self.visit(member.child_by_field_name("type")), 0, 0))
+                fields.append((name, tagged(self.visit(member.child_by_field_name("type"))), 0, 0))
             elif member.type == "method_signature":
                 fields.append((name, self.on_function_type(member), 0, 0))
             elif member.type == "index_signature":
-                fields.append((ITEM, self.index_signature(member), 0, 0))
+                others.append(self.index_signature(member))
             elif member.type in ("call_signature", "construct_signature"):
-                callable_as.append(self.on_function_type(member))
-        return callable_as[0] if callable_as else (x.RECORD, tuple(fields))
+                others.append(self.on_function_type(member))
+        record = (x.RECORD, tuple(fields))
+        if not others:
+            return record
+        return (x.ALL, (record, others[0])) if fields[1:] else others[0]
 
     def index_signature(self, node: Node) -> Expr:
+        """The built-in type that has only this member."""
         self.locals.open()
         for clause in children(node):
             if clause.type == "mapped_type_clause":
@@ -183,7 +231,9 @@ class TypeWalker(FlowWalker, ABC):
                 self.locals.declare("<" + name, (x.TYPEVAR, "", None))
         value = self.visit_children(node.child_by_field_name("type") or node.children[0])
         self.locals.close()
-        return value
+        if self.text(node.child_by_field_name("index_type")) == "number":
+            return x.builtin("ArrayLike", value)
+        return x.builtin("Record", STRING, value)
 
 
 def _inferred(node: Node | None) -> list[Node]:
