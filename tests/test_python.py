@@ -70,13 +70,20 @@ def test_a_half_typed_statement_leaves_the_rest_as_it_is(typed):
 
 @pytest.mark.parametrize(
     "header",
-    ["def broken", "def broken(self", "def broken(self, a:", "def broken(self)", "def broken(,,"],
+    [
+        "def broken",
+        "def broken(self",
+        "def broken(self, a:",
+        "def broken(self)",
+        "def broken(,,",
+        "def broken(\n    ) -> list[in",
+    ],
 )
 def test_a_half_typed_header_keeps_its_name_and_body(header):
     text = AROUND.format("pass").replace("def broken(self):", header)
     found = symbols(text)
     assert list(found) == ["Shop", "Shop.before", "Shop.broken", "Shop.after", "last"]
-    assert found["Shop.broken"].last_line == 10
+    assert found["Shop.broken"].last_line == 10 + header.count("\n")
 
 
 def test_an_unfinished_call_is_still_a_reference():

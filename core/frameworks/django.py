@@ -192,7 +192,7 @@ class _Orm:
                 module = "manager.py" if role == MANAGER else "query.py"
                 path = join(parent(ancestor.file.path), module)
                 file = self.project.file(path) if self.project.exists(path) else None
-                return file and self.project.defined(file, role)
+                return self.project.defined(file, role) if file else None
         return None
 
     def _methods(self, queryset: Instance) -> Instance:

@@ -11,6 +11,7 @@ from codemoor.core.languages.method_order import c3
 from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.python.definitions import PythonWalker
 from codemoor.core.languages.python.imports import resolve_import, stub_path, submodule
+from codemoor.core.languages.python.outside import may_have
 from codemoor.core.languages.python.recovery import recovered
 from codemoor.core.languages.python.tokens import TOKENS
 
@@ -87,6 +88,7 @@ LANGUAGE = Language(
     string_class="str",
     tuple_class="tuple",
     method_order=c3,
+    may_have=may_have,
     constructor_slots=("__init__", "__new__"),
     call_slot="__call__",
     descriptor_slot="__get__",

@@ -34,6 +34,7 @@ _ANY_HEADER = b"if ...:"
 _OPENS_STRING = re.compile(rb"""[:=(]\s*[a-zA-Z]{0,2}(?:"{3}|'{3})|(?:"{3}|'{3})\w""")
 _TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) +\w+\[(?:[^][]|\[[^][]*\])*\]")
 _DEFAULT = re.compile(rb"=(?:[^][,]|\[[^][]*\])*")
+_ENDS_AT_DOCSTRING = re.compile(rb"""\n *(?:async def|def|class) .*:\n +r?(?:"{3}|'{3})\Z""")
 _NOT_NEWLINE = re.compile(rb"[^\n]")
 # What must come before and after a clause or a decorator for it to parse.
 _SETTINGS = (
@@ -113,19 +114,20 @@ def _statements(source: bytes) -> Iterator[tuple[int, _Statement]]:
 def _stray_quotes(source: bytes) -> int:
     """Where a triple-quoted string starts that has no end of its own, or -1."""
     strings = [token for token in _TOKEN.finditer(source) if token["long"]]
-    if not strings or strings[-1]["closed"]:
-        return -1
     # From there on, each string ends at the quotes that were meant to open the next.
-    for string in strings:
-        ending = source[max(string.start() + 3, string.end() - 60) : string.end() + 1]
-        if _OPENS_STRING.search(ending) and b"\n" in string[0]:
-            return string.start()
-    return strings[-1].start()
+    suspects = [string for string in strings if _ENDS_AT_DOCSTRING.search(string[0])]
+    if strings and not strings[-1]["closed"]:
+        for string in strings:
+            ending = source[max(string.start() + 3, string.end() - 60) : string.end() + 1]
+            if string is strings[-1] or (b"\n" in string[0] and _OPENS_STRING.search(ending)):
+                suspects.append(string)
+    return suspects[0].start() if suspects else -1
 
 
 def _statement(source: bytes, start: int, indent: int, stray: int) -> _Statement:
     """Brackets that never close end where the indentation says that the statement does."""
     unclosed, comment = b"", None
+    closed = False  # whether this line starts with the bracket that ends an indented part
     by_indent: _Statement | None = None
     for token in _TOKEN.finditer(source, start):
         kind = token.lastgroup
@@ -149,8 +151,11 @@ def _statement(source: bytes, start: int, indent: int, stray: int) -> _Statement
             following = _LINE.search(source, at)
             if following is None or _ONLY_STATEMENTS.match(source, following.start()):
                 return by_indent or so_far
-            if len(following[1]) <= indent and following[0][-1] not in b")]}":
+            is_outdented = len(following[1]) <= indent
+            closes = is_outdented and following[0][-1] in b")]}"
+            if (is_outdented and not closes) or (closed and source[end - 1] not in b"([{,"):
                 by_indent = by_indent or so_far
+            closed = closes
     return by_indent or _Statement(start, len(source), unclosed)
 
 
@@ -171,7 +176,7 @@ def _mend(source: bytes, statement: _Statement) -> _Edit:
             return _Edit(start, end, len(kept), added + b" ")
     # The block under it must stay a block, and keep its name.
     if named := _DEFINITION.match(code):
-        header = code.partition(b"\n")[0] if unclosed else code
+        header = code.partition(b"\n")[0] if b")" in unclosed else code
         return _Edit(start, start + len(header), named.end(), b"():")
     return _Edit(start, end, 0, _ANY_HEADER if is_header else b"")
 
