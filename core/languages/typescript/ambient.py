@@ -41,7 +41,7 @@ class AmbientWalker(AssignmentWalker):
         """The first export of a name counts. A namespace needs none: all in it can be reached."""
         if self._package and slot in ("default", f.WHOLE):
             self.bind_import("default", target).published = f"{self._package}.default"
-        elif not self.scope and (slot == f.STAR or not self.defined(f"{f.EXPORTS}<{slot}")):
+        elif not self.scope and (slot == f.STAR or not self.binding(f.EXPORTS, slot)):
             self.bind_import(slot, target, f.EXPORTS)
 
     def on_ambient_declaration(self, node: Node) -> Expr:

@@ -12,10 +12,13 @@ from codemoor.core.languages.parsing import Parsed
 from codemoor.core.languages.typescript.classes import ClassWalker
 from codemoor.core.languages.typescript.conditions import unwrapped
 from codemoor.core.languages.typescript.expressions import FUNCTIONS, cast
+from codemoor.core.languages.typescript.library import EXTENSIBLE
 from codemoor.core.languages.typescript.types import Field
 from codemoor.core.languages.walker import children
+from codemoor.core.source.paths import is_test
 
 _INHERITS = ("inherits", "util.inherits", "require('util').inherits", 'require("util").inherits')
+_MAY_BE_FUNCTIONS = ("identifier", "member_expression", "call_expression", "class")
 _NAMES = (x.NAME, x.DEFINED, x.MEMBER, x.SAME)
 
 
@@ -41,6 +44,11 @@ class AssignmentWalker(ClassWalker):
             return self.visit_children(node)
         if left.type == "member_expression":
             return self.member_assignment(node, left, right)
+        if left.type == "subscript_expression" and right.type in FUNCTIONS:
+            holder = self.peek(left.children[0])
+            if holder and holder[0] == x.TYPE:  # `Thing.prototype[name] = function`
+                self.visit(left)
+                return self.function(right, None, None, (x.SELF, holder[1]))
         value = self.given(right, self.locals.values.get(":" + self.text(left)))
         self.destructure(left, value, self.assign)
         return value
@@ -85,12 +93,20 @@ class AssignmentWalker(ClassWalker):
             value = holder
         return self._definition(value) is variable
 
+    def binding(self, owner: str, slot: str) -> Definition | None:
+        """The first import or export of that name."""
+        return self.defined(f"{owner}<{slot}")
+
     def _definition(self, value: Expr) -> Definition | None:
         """The one in this file that a name or a chain of members means, as far as it is read."""
         if value is None or value[0] not in _NAMES:
             return None
         if value[0] == x.DEFINED:
             return self.defined(value[1])
+        if value[0] == x.MEMBER and value[1] and value[1][0] == x.NAME and value[1][1] == "exports":
+            exported = self.binding(f.EXPORTS, value[2])
+            is_own = exported and exported.type and exported.type[0] == x.DEFINED
+            return self._definition(exported.type) if exported and is_own else None
         if value[0] == x.NAME:
             owner, name = value[2], value[1]
         elif value[0] == x.MEMBER and (holder := self._definition(value[1])):
@@ -115,15 +131,18 @@ class AssignmentWalker(ClassWalker):
         home = (
             None if cls and self._declares(cls, name) else self._home(written, holder, is_function)
         )
-        if home and is_function:
+        if home and (is_function or (right.type == "object" and self.holds_functions(right))):
             self.visit(written)
             return self._add_method(home, node, key, right)
+        if home and home.fields is None and (not home.flags or right.type in _MAY_BE_FUNCTIONS):
+            self.visit(written)
+            made = self.define(key, "field", node, body=right, flags=home.flags, owner=home.owner)
+            with self.crediting(made):
+                made.type = self.visit(right)
+            return made.type
         value = self.given(right, holder and (x.MEMBER, holder, name))
         self.assign(left, value)
-        if home and home.fields is None and not home.flags:
-            made = self.define(key, "field", node, body=right, owner=home.owner)
-            made.type = value
-        elif home:
+        if home:
             self._add_value(home, name, value)
         return value
 
@@ -150,9 +169,11 @@ class AssignmentWalker(ClassWalker):
         name = self.text(written)
         extension = self._extensions.get((self.owner.key, name))
         if extension is None:
-            extension = self.extension(name, (x.TYPE, cls, ()))
-            self._extensions[self.owner.key, name] = extension
             found = self._definition(cls)
+            # A test's stub or a polyfill is not what other files' calls reach.
+            stands_in = not found and (is_test(self.path) or name in EXTENSIBLE)
+            extension = self.extension(name, None if stands_in else (x.TYPE, cls, ()))
+            self._extensions[self.owner.key, name] = extension
             extension.slot = found.slot if found else name.rpartition(".")[2]
         return _Home(extension, cls if flags else (x.SELF, cls), None, flags)
 

@@ -105,7 +105,10 @@ class ExpressionWalker(ConditionWalker):
         written = node.child_by_field_name("index")
         index = self.visit(written)
         if index and index[0] == x.STRING and index[1]:
-            return (x.FIRST, ((x.MEMBER, holder, index[1]), item_of(holder)))
+            member = (x.MEMBER, holder, index[1])
+            if written and index[1].isidentifier():
+                self.refer(written, member, f.READ, index[1])
+            return (x.FIRST, (member, item_of(holder)))
         if index and index[0] == x.NAME:
             # A member whose name is a symbol is declared as `[name]`.
             return (x.FIRST, (item_of(holder), (x.MEMBER, holder, f"[{index[1]}]")))

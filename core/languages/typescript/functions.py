@@ -26,6 +26,7 @@ class FunctionWalker(StatementWalker):
         super().__init__(parsed)
         self._cuts: list[tuple[int, int, bytes]] = []  # what signatures show in place of a range
         self._is_ascii = self.source.isascii()
+        self._exposed = -1  # where the object starts that `expose` was last given
 
     @property
     def at_top(self) -> bool:
@@ -151,10 +152,17 @@ class FunctionWalker(StatementWalker):
 
     # Objects
 
+    def expose(self, value: Node) -> None:
+        """If it is an object, members that calls make become symbols: `{ list: guarded(f) }`."""
+        if self.at_top:
+            self._exposed = value.start_byte
+
     def on_object(self, node: Node, expected: Expr = None, this: Expr = None) -> Expr:
         """The fields are a list, so that its methods see those that follow them."""
         fields: list[Field] = []
+        products: list[Field] = []
         record = (x.RECORD, fields)
+        is_exposed = node.start_byte == self._exposed
         this = this or self.receiver_of(record, expected)
         is_ascii = self._is_ascii
         for part in node.named_children:
@@ -167,7 +175,13 @@ class FunctionWalker(StatementWalker):
                 key, content = parts[0], parts[-1] or part
                 name = self.key_of(key)
                 wanted = (x.MEMBER, expected, name) if expected and name else None
-                value = self.member_value(part, key if name else None, content, wanted, this)
+                if is_exposed and key and name and self._is_product(content):
+                    made = self._member(key, "field", part, content)
+                    with self.inside(made):
+                        made.type = value = self.visit(content)
+                    products.append((name, (x.DEFINED, made.key), 0, 0))
+                else:
+                    value = self.member_value(part, key if name else None, content, wanted, this)
             elif kind == "shorthand_property_identifier":
                 name, value = self.text(part), self.mention(part)
             elif kind == "spread_element":
@@ -177,7 +191,12 @@ class FunctionWalker(StatementWalker):
                 continue
             row, col = part.start_point
             fields.append((name, value, row + 1, col if is_ascii else self.code_points(part, col)))
-        return record
+        # Recognisers read the record as it is written, and look-ups find the symbols first.
+        return (x.CAST, (x.ALL, ((x.RECORD, products), record)), record) if products else record
+
+    def _is_product(self, value: Node) -> bool:
+        is_call = value.type == "call_expression"
+        return is_call and not self.source.startswith(b"require(", value.start_byte)
 
     def receiver_of(self, record: Expr, expected: Expr) -> Expr:
         """`this` in the methods of an object literal."""

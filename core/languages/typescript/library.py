@@ -3,7 +3,20 @@
 import re
 
 # The prelude's classes that projects add members to.
-EXTENSIBLE = frozenset({"Array", "Function", "Map", "Number", "Object", "Promise", "Set", "String"})
+EXTENSIBLE = frozenset(
+    {
+        "Array",
+        "Function",
+        "Map",
+        "Number",
+        "Object",
+        "Promise",
+        "RegExp",
+        "Set",
+        "String",
+        "WeakMap",
+    }
+)
 
 _LISTED = """
     AbortController AbortSignal AggregateError ArrayBuffer Atomics Audio BigInt Blob

@@ -15,6 +15,7 @@ from codemoor.core.languages.walker import children, has_token
 
 _EXPORTS = ("exports", "module.exports")
 _DEFINING = FUNCTIONS | {"class"}
+_PASSED_ON = frozenset({"identifier", "member_expression", "assignment_expression", "undefined"})
 _SHOWN_VALUES = frozenset({"number", "true", "false"})
 
 
@@ -116,6 +117,8 @@ class ModuleWalker(AmbientWalker):
             self.sign(made)
             naming, self.naming = self.naming, True
             with self.inside(made):
+                if value and annotation is None:
+                    self.expose(value)
                 self.fill(made, annotation is not None, self.visit(annotation), value)
             self.naming = naming
             return
@@ -246,8 +249,11 @@ class ModuleWalker(AmbientWalker):
                 target = self.named_function(made, content, constructed_by(made) or module)
         elif self._is_passed_on(slot, content):
             target = self._passed_on(content)
+            if slot == f.WHOLE and self._is_a_module(target):
+                target = (x.FIRST, ((x.MEMBER, target, f.WHOLE), target))
         else:
             made = unlisted(self.define(name, "constant", node, body=value))
+            self.expose(value)
             with self.inside(made):
                 made.type = self.named(value, None)
             target = (x.DEFINED, made.key)
@@ -256,16 +262,22 @@ class ModuleWalker(AmbientWalker):
             self.export(slot, target)
         return target
 
+    def _is_a_module(self, value: Expr) -> bool:
+        if value and value[0] == x.NAME and (binding := self.binding(value[2], value[1])):
+            value = binding.type
+        return bool(value and value[0] == x.IMPORT)
+
     def _is_passed_on(self, slot: str, value: Node) -> bool:
         if slot == f.WHOLE or not self.at_top or self._is_require(value):
             return True
         is_void = self.source.startswith(b"void ", value.start_byte)
-        return is_void or value.type in ("identifier", "assignment_expression", "undefined")
+        return is_void or value.type in _PASSED_ON
 
     def _passed_on(self, exported: Node) -> Expr:
         """Exporting a name is no use of it."""
         references = self.facts.references
         count = len(references)
+        self.expose(exported)
         target = self.named(exported, None)
         if exported.type in ("identifier", "object"):
             for at in range(count, len(references)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import dropwhile
 from typing import Any
 
 from codemoor.core.languages.language import Files
@@ -90,7 +91,8 @@ def _matches(segments: list[str], pattern: list[str]) -> bool:
     if not pattern:
         return not segments
     if pattern[0] == "**":
-        return any(_matches(segments[at:], pattern[1:]) for at in range(len(segments) + 1))
+        rest = list(dropwhile("**".__eq__, pattern))
+        return any(_matches(segments[at:], rest) for at in range(len(segments) + 1))
     return (
         bool(segments)
         and fnmatchcase(segments[0], pattern[0])
