@@ -9,6 +9,17 @@ def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CODEMOOR_HOME", str(tmp_path_factory.mktemp("home")))
 
 
+@pytest.fixture(autouse=True)
+def _no_model(monkeypatch):
+    monkeypatch.setenv("CODEMOOR_MODEL", "none")
+
+
+@pytest.fixture
+def model(monkeypatch, _no_model):
+    """The default model, which is downloaded if it is not there."""
+    monkeypatch.delenv("CODEMOOR_MODEL")
+
+
 @pytest.fixture
 def root(tmp_path):
     folder = tmp_path / "project"
