@@ -402,17 +402,21 @@ class Evaluator:
 
     def _on_record(self, expr: E, context: Context) -> Value:
         record = v.Record({})
+        others: list[Value] = []
         for name, value, _, _ in expr[1]:
             if name:
                 record.fields[name] = self.denote(value, context)
                 continue
             spread = self.value(value, context) if name is None else None
             if isinstance(spread, v.Module):
-                spread = self.force(self.names.in_module(spread.path, f.WHOLE, context.file))
+                whole = self.names.in_module(spread.path, f.WHOLE, context.file)
+                spread = self.force(whole) or spread
             if isinstance(spread, v.Record):
                 record.fields.update(spread.fields)
+            elif isinstance(spread, (v.Module, Instance, v.Intersection)):
+                others.insert(0, spread)
             record.complete &= isinstance(spread, v.Record) and spread.complete
-        return record
+        return v.Intersection((record, *others)) if others else record
 
     def _on_function(self, expr: E, context: Context) -> Value:
         return v.Function(self._each(expr[1], context), self.value(expr[2], context))

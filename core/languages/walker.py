@@ -1,5 +1,6 @@
 """The base of every language's walk from a syntax tree to facts."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -16,6 +17,7 @@ from codemoor.core.languages.parsing import Parsed, grammar
 from codemoor.core.languages.prose import first_sentence, one_line
 
 Handler = Callable[[Any, Node], Expr]
+_REPEAT = re.compile(r"#\d+$")  # in JavaScript a name may start with "#" too
 
 
 @cache
@@ -146,7 +148,7 @@ class Walker:
         flags |= owner.flags & (f.TEST | f.LOCAL)
         if owner.kind in f.FUNCTION_KINDS:
             flags |= f.LOCAL
-        prefix = owner.name if owner.kind == "extension" else owner.key.partition("#")[0]
+        prefix = owner.name if owner.kind == "extension" else _REPEAT.sub("", owner.key)
         key = self._unique(f"{prefix}.{name}" if prefix else name, flags & f.SIGNATURE)
         first = first or node
         first_row, (last_row, last_col) = first.start_point[0], node.end_point
@@ -168,7 +170,7 @@ class Walker:
 
     def extension(self, name: str, target: Expr) -> Definition:
         """A holder for members of the class `name`, which the TYPE `target` must turn out to be."""
-        outer = self.owner.key.partition("#")[0]
+        outer = _REPEAT.sub("", self.owner.key)
         key = self._unique(f"{outer}@{name}", False)
         qualified = f"{outer}.{name}" if outer else name
         flags = self.owner.flags & (f.TEST | f.LOCAL)
