@@ -55,6 +55,7 @@ class ComponentWalker(ModuleWalker):
         super().__init__(parsed)
         self._is_vue = self.path.endswith(".vue")
         self._markup = _NOT_MARKUP.sub(lambda block: block[0].translate(BLANK), self.source)
+        self._unwraps_refs = False  # as Vue's markup does
         self._scratch = bytearray(self._markup)
         self._options: list[Field] = []  # the methods and computed values of Vue's options object
 
@@ -90,6 +91,8 @@ class ComponentWalker(ModuleWalker):
         return super().receiver_of(record, expected)
 
     def on_identifier(self, node: Node) -> Expr:
+        if self._unwraps_refs:
+            return (x.UNWRAP, self.mention(node), "$unref")
         name = self.text(node)
         if self._is_vue or name[:1] != "$" or name in _RUNES or name in self.locals.values:
             return self.mention(node)
@@ -122,6 +125,7 @@ class ComponentWalker(ModuleWalker):
         self.refer_at(offset + len(written) - len(shown), component, f.RENDER, shown)
 
     def _vue_markup(self) -> None:
+        self._unwraps_refs = True
         elements: list[bytes] = []
         for part in _VUE_PART.finditer(self._markup):
             closes, tag, attributes, _ = part.groups()

@@ -39,7 +39,7 @@ _LISTED = """
 
     after afterAll afterEach before beforeAll beforeEach describe expect it jest test vi
 
-    defineEmits defineExpose defineModel defineOptions defineProps defineSlots withDefaults
+    defineEmits defineExpose defineModel defineOptions defineSlots
     $bindable $effect $host $inspect $props
 """
 _GLOBALS = frozenset(_LISTED.split())
