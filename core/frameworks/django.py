@@ -10,7 +10,7 @@ from functools import cache
 from typing import Final
 
 from codemoor.core.graph import outline as o
-from codemoor.core.graph.classes import Gap
+from codemoor.core.graph.ancestry import Gap
 from codemoor.core.graph.evaluator import Evaluator
 from codemoor.core.graph.values import (
     File,

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from codemoor.core.graph.evaluator import Evaluator
 
 
-def implemented_by(evaluator: "Evaluator", cls: Symbol, method: Symbol) -> Iterator[tuple[Symbol, bool]]:
+def implemented_by(
+    evaluator: "Evaluator", cls: Symbol, method: Symbol
+) -> Iterator[tuple[Symbol, bool]]:
     """The interface methods that this one stands in for, each with whether that is proven."""
     if cls.kind == "interface" or method.flags & f.STATIC:
         return
@@ -20,7 +22,7 @@ def implemented_by(evaluator: "Evaluator", cls: Symbol, method: Symbol) -> Itera
     for required in project.cached(name, project.provided, name):
         if required.flags & f.SIGNATURE and "#" in required.key:
             continue
-        interface = required.file.symbol(required.owner)
+        interface = project.owner_of(required)
         fits = project.cached(("conforms", cls, interface), _conforms, evaluator, cls, interface)
         if fits is not None:
             # Where an interface can also be named as a base, having its methods may be chance.
@@ -49,11 +51,15 @@ def _conforms(evaluator: "Evaluator", cls: Symbol, interface: Symbol) -> bool | 
         if len(wanted) != len(offered):
             return None
         for one, other in zip(wanted, offered, strict=True):
-            if isinstance(one, Instance) and isinstance(other, Instance) and one.cls is not other.cls:
+            if (
+                isinstance(one, Instance)
+                and isinstance(other, Instance)
+                and one.cls is not other.cls
+            ):
                 return None
             sure = sure and one == other
     return sure
 
 
 def _types(evaluator: "Evaluator", method: Symbol) -> list[Value]:
-    return [evaluator.type_of(method), *[type_ for _, type_, _ in evaluator.parameters_of(method)]]
+    return [evaluator.type_of(method), *evaluator.parameter_types(method)]

@@ -4,15 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Final, TypeAlias
 
-from codemoor.core.graph import heirs, narrowing
+from codemoor.core.graph import narrowing
 from codemoor.core.graph import outline as o
 from codemoor.core.graph import values as v
-from codemoor.core.graph.calls import Arguments, Calls, Parameter
-from codemoor.core.graph.classes import Classes, receiver_bindings
+from codemoor.core.graph.arguments import Arguments, Parameter
+from codemoor.core.graph.calls import Calls
+from codemoor.core.graph.classes import Classes
+from codemoor.core.graph.heirs import Heirs
 from codemoor.core.graph.impls import Impls
+from codemoor.core.graph.members import Members
 from codemoor.core.graph.names import Names
-from codemoor.core.graph.overloads import Overloads
+from codemoor.core.graph.overloads import Choice, FirstFit
+from codemoor.core.graph.overrides import Overrides
 from codemoor.core.graph.project import Project
+from codemoor.core.graph.specificity import Specificity
 from codemoor.core.graph.values import File, Instance, Named, Outside, Symbol, Value, union
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
@@ -24,7 +29,6 @@ E: TypeAlias = Sequence[Any]
 MemberRule: TypeAlias = Callable[["Evaluator", Value, str, Value], Value]
 _MISSING: Final[Any] = object()
 _NO_VARIABLES: Final[frozenset[str]] = frozenset()
-_FORWARDS: Final = 4
 
 
 class Context:
@@ -44,8 +48,12 @@ class Evaluator:
         self.names = Names(self)
         self.classes = Classes(self)
         self.calls = Calls(self)
-        self.overloads = Overloads(self)
+        self.overrides = Overrides(self)
+        self.heirs = Heirs(self)
         self.impls = Impls(self)
+        self.member = Members(self).member
+        self._first_fit = FirstFit(self)
+        self._specificity = Specificity(self)
         handlers = {
             getattr(x, name[4:].upper()): getattr(self, name)
             for name in dir(self)
@@ -107,7 +115,7 @@ class Evaluator:
         if named.gives:
             return named.gives(())
         value, variables = self.generic_type_of(symbol)
-        value = v.substitute(value, receiver_bindings(named)) if variables else value
+        value = v.substitute(value, v.receiver_bindings(named)) if variables else value
         on_class = symbol.kind in ("field", "constant") and not symbol.flags & f.IMPLIED
         if on_class and isinstance(value, Instance) and symbol.file.language.descriptor_slot:
             return self._read(value, named.receiver) if named.receiver else value
@@ -145,7 +153,7 @@ class Evaluator:
                 return union([self.as_type(option, args) for option in v.options_of(found)])
             case v.Module():
                 file = self.project.file(found.path)
-                whole = file and self.names.in_module(found.path, f.WHOLE, file)
+                whole = self.names.in_module(found.path, f.WHOLE, file) if file else None
                 return None if isinstance(whole, v.Module) else self.as_type(whole, args)
         return None
 
@@ -158,8 +166,7 @@ class Evaluator:
         own = self.project.note(symbol, o.BASES_ASPECT)[o.TYPE_PARAMETERS]
         if not own and not named.receiver:
             own = tuple(dict.fromkeys(v.variables_in(target)))
-        given = dict.fromkeys(own) | dict(zip(own, args, strict=False))
-        return v.substitute(target, {**receiver_bindings(named), **given})
+        return v.substitute(target, {**v.receiver_bindings(named), **v.bind(own, args)})
 
     def type_of(self, symbol: Symbol) -> Value:
         return self.generic_type_of(symbol)[0]
@@ -180,7 +187,7 @@ class Evaluator:
             symbol = self._stubbed(symbol)
         value = self.value_in(symbol.file, self.project.note(symbol, o.TYPE_ASPECT)[o.TYPE])
         if symbol.file.language.inherits_results and not symbol.flags & f.TYPED:
-            value = self.classes.inherited_result(symbol) or value
+            value = self.overrides.inherited_result(symbol) or value
         return value, frozenset(v.variables_in(value)) or _NO_VARIABLES
 
     def parameters_of(self, function: Symbol) -> Sequence[Parameter]:
@@ -190,6 +197,24 @@ class Evaluator:
         context = Context(function.file)
         declared = self.project.note(function, o.PARAMETERS_ASPECT)[o.PARAMETERS]
         return [(name, self.value(type_, context), flags) for name, type_, flags in declared]
+
+    def parameter_types(self, function: Symbol) -> list[Value]:
+        return [type_ for _, type_, _ in self.parameters_of(function)]
+
+    def choose(self, functions: Sequence[Symbol], arguments: Arguments) -> Choice:
+        """The overloads that a call may reach, by the rules of their language."""
+        if functions and functions[0].file.language.inherits_overloads:
+            return self._specificity.choose(functions, arguments)
+        if functions and functions[0].file.language.has_impls:
+            return self.impls.choose(functions, arguments)
+        return self._first_fit.choose(functions, arguments)
+
+    def held(self, holder: Value, slot: str, asker: File) -> Value:
+        """A member's value; of a method, what it returns."""
+        found = self.force(self.member(holder, slot, asker))
+        if isinstance(found, Named) and found.receiver and found.symbols[0].slot == slot:
+            return self._type_through(found.symbols[0], found)
+        return found
 
     def builtin(self, language: Language, name: str, args: tuple[Value, ...] = ()) -> Value:
         found = self.names.in_prelude(language, name) if name else None
@@ -204,102 +229,6 @@ class Evaluator:
         elif isinstance(value, v.Variable):
             return self.as_instance(value.bound, language)
         return value if isinstance(value, Instance) else None
-
-    def member(self, owner: Value, slot: str, asker: File) -> Value:
-        language = asker.language
-        match owner:
-            case None:
-                return None
-            case Instance():
-                found = self._member_of_instance(owner, slot, language)
-            case v.Module():
-                return self.names.in_module(owner.path, slot, asker)
-            case Outside():
-                added = self.impls.on_outside(owner, slot, language) if language.has_impls else None
-                if added := added and self.impls.seen_from(asker, added, slot):
-                    return added
-                found = self.names.nearest(self.names.in_outside(owner, slot, language), asker)
-                return self._ruled(owner, slot, found, asker)
-            case v.Static(of=Instance() as instance):
-                found = self.classes.member(instance, slot, True)
-                if not isinstance(found, Named):
-                    found = self.names.in_namespace(owner, slot) or found
-            case v.Static():
-                found = self.member(owner.of, slot, asker)
-                if isinstance(found, Named):
-                    return Named(found.symbols, found.bindings, owner, found.proven)
-                return found
-            case v.Union():
-                return self._member_of_union(owner, slot, asker)
-            case v.Super(of=Instance() as instance):
-                found = self.classes.member(instance, slot, False, 1)
-            case v.Super(of=v.Static(of=Instance() as instance)):
-                return self.classes.member(instance, slot, True, 1)
-            case v.Variable():
-                bound = v.substitute(owner.bound, {owner.name: owner})
-                if bound is None and language.inherits_overloads:
-                    bound = self.builtin(language, language.root_class)
-                found = self.member(bound, slot, asker)
-                if isinstance(found, Named) and isinstance(found.receiver, Instance):
-                    return Named(found.symbols, found.bindings, owner, found.proven)
-                return found
-            case v.Intersection():
-                each = [self.member(part, slot, asker) for part in owner.parts]
-                known = (one for one in each if one and not isinstance(one, Outside))
-                found = next(known, None if None in each else each[0])
-                if language.has_impls and isinstance(found, Named) and found.receiver:
-                    return Named(found.symbols, found.bindings, owner, found.proven)
-                return found
-            case v.Record() if slot in owner.fields:
-                return owner.fields[slot]
-            case Named() if own := self.classes.declared(owner.symbols[0], slot, True):
-                if own[0].flags & f.STATIC:
-                    return self.names.denoted(own)
-                return None
-            case _:
-                built_in = self.as_instance(owner, language)
-                return built_in and self.classes.member(built_in, slot, False)
-        if language.has_impls:
-            found = self.impls.seen_from(asker, found, slot)
-        if language.asks_heirs and not isinstance(found, Named):
-            found = heirs.member(self, owner, slot, found)
-        return self._ruled(owner, slot, found, asker)
-
-    def _ruled(self, owner: Value, slot: str, found: Value, asker: File) -> Value:
-        rule = self.member_rules.get(asker.language.name)
-        return rule(self, owner, slot, found) if rule else found
-
-    def _member_of_instance(self, owner: Instance, slot: str, language: Language) -> Value:
-        found = self.classes.member(owner, slot, False)
-        if language.index_slot and not isinstance(found, Named):
-            index = self.classes.member(owner, language.index_slot, False)
-            return self.force(index) if isinstance(index, Named) else found
-        if not language.forward_slot:
-            return found
-        for _ in range(_FORWARDS):
-            if isinstance(found, Named):
-                break
-            forward = self.classes.member(owner, language.forward_slot, False)
-            if not isinstance(forward, Named):
-                break
-            is_alias = forward.symbols[0].kind == "type"
-            inner = self.as_type(forward, ()) if is_alias else self.force(forward)
-            if not isinstance(inner, Instance):
-                return self.member(inner, slot, owner.cls.file)
-            owner, found = inner, self.classes.member(inner, slot, False)
-        return found
-
-    def _member_of_union(self, owner: v.Union, slot: str, asker: File) -> Value:
-        found = [self.member(option, slot, asker) for option in owner.options]
-        # An option that is known to lack the member was ruled out by a test that we did not follow.
-        kept = [
-            member
-            for option, member in zip(owner.options, found, strict=True)
-            if member
-            or not (isinstance(option, Instance) and self.classes.is_fully_known(option.cls))
-        ]
-        kept = narrowing.without_overrides(self.classes, kept)
-        return union([*kept, None] if owner.partial or not kept else kept)
 
     def _each(self, exprs: Sequence[Expr], context: Context) -> tuple[Value, ...]:
         return tuple([self.value(expr, context) for expr in exprs]) if exprs else ()
@@ -316,15 +245,15 @@ class Evaluator:
 
     def _on_defined(self, expr: E, context: Context) -> Value:
         symbol = self.project.defined(context.file, expr[1])
-        return symbol and self.names.denoted((symbol,))
+        return self.names.denoted((symbol,)) if symbol else None
 
     def _on_member(self, expr: E, context: Context) -> Value:
         owner, language = self.value(expr[1], context), context.file.language
         found = self.member(owner, expr[2], context.file)
-        if language.finds_heirs and isinstance(found, Outside):
-            # Through a class, as against an instance, no override is reached.
-            if expr[1][0] not in (x.GLOBAL, x.STATIC):
-                return union([found, *self.classes.in_heirs(owner, expr[2], language)])
+        is_overridable = language.heirs_of_outside and isinstance(found, Outside)
+        # Through a class, as against an instance, no override is reached.
+        if is_overridable and expr[1][0] not in (x.GLOBAL, x.STATIC):
+            return union([found, *self.heirs.in_place_of_outside(owner, expr[2], language)])
         return found
 
     def _on_import(self, expr: E, context: Context) -> Value:
@@ -364,9 +293,10 @@ class Evaluator:
 
     def _on_parameter(self, expr: E, context: Context) -> Value:
         signature = self.calls.signature(self.value(expr[1], context))
-        if signature is None or expr[2] >= len(signature.parameters):
+        position: int = expr[2]
+        if signature is None or position >= len(signature.parameters):
             return None
-        return signature.result if expr[2] < 0 else signature.parameters[expr[2]]  # type: ignore[no-any-return]
+        return signature.result if position < 0 else signature.parameters[position]
 
     def _on_type(self, expr: E, context: Context) -> Value:
         return self.as_type(self.denote(expr[1], context), self._each(expr[2], context))
@@ -425,9 +355,11 @@ class Evaluator:
         return v.Variable(expr[1], self.value(expr[2], context))
 
     def _on_item(self, expr: E, context: Context) -> Value:
+        position: int | None = expr[2]
+
         def item(of: Value) -> Value:
-            if isinstance(of, v.Tuple) and expr[2] is not None:
-                return of.items[expr[2]] if -len(of.items) <= expr[2] < len(of.items) else None  # type: ignore[no-any-return]
+            if isinstance(of, v.Tuple) and position is not None:
+                return of.items[position] if -len(of.items) <= position < len(of.items) else None
             return None if isinstance(of, v.Static) else self.held(of, expr[3], context.file)
 
         return union(map(item, v.options_of(self.value(expr[1], context))))
@@ -441,13 +373,6 @@ class Evaluator:
 
         return union(map(inner, v.options_of(self.value(expr[1], context))))
 
-    def held(self, holder: Value, slot: str, asker: File) -> Value:
-        """A member's value; of a method, what it returns."""
-        found = self.force(self.member(holder, slot, asker))
-        if isinstance(found, Named) and found.receiver and found.symbols[0].slot == slot:
-            return self._type_through(found.symbols[0], found)
-        return found
-
     def _on_narrow(self, expr: E, context: Context) -> Value:
         return narrowing.narrow(self.classes, *self._each(expr[1:], context))
 
@@ -455,14 +380,15 @@ class Evaluator:
         return narrowing.exclude(self.classes, *self._each(expr[1:], context))
 
     def _on_assigned(self, expr: E, context: Context) -> Value:
-        if context.file.language.inherits_overloads:
-            named = self.denote(expr[2], context)
-            if isinstance(named, Named) and len(named.symbols) > 1:
-                return self.overloads.referred(named, self.value(expr[1], context))
-            return named
         declared, value = self._each(expr[1:], context)
         to_subclass = context.file.language.narrows_on_assignment
         return narrowing.assigned(self.classes, declared, value, to_subclass)
+
+    def _on_referred(self, expr: E, context: Context) -> Value:
+        named = self.denote(expr[2], context)
+        if isinstance(named, Named) and len(named.symbols) > 1:
+            return self._specificity.referred(named, self.value(expr[1], context))
+        return named
 
     def _on_cast(self, expr: E, context: Context) -> Value:
         return self.value(expr[1], context) or self.value(expr[2], context)

@@ -5,9 +5,11 @@ the project. No two hold for the same types, so one that surely fits is the one.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from codemoor.core.graph import outline as o
+from codemoor.core.graph.arguments import Arguments
 from codemoor.core.graph.overloads import MAYBE, NO, YES, Choice
 from codemoor.core.graph.values import (
     YIELDS,
@@ -27,7 +29,6 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.language import Language
 
 if TYPE_CHECKING:
-    from codemoor.core.graph.calls import Arguments
     from codemoor.core.graph.evaluator import Evaluator
 
 
@@ -37,7 +38,7 @@ class Impls:
         self.project = evaluator.project
 
     def _extension_of(self, member: Symbol) -> Symbol | None:
-        holder = self.project.defined(member.file, member.owner) if member.owner else None
+        holder = self.project.owner_of(member)
         return holder if holder and holder.kind == "extension" else None
 
     def _trait_of(self, member: Symbol) -> x.Expr:
@@ -59,15 +60,17 @@ class Impls:
             own = self.evaluator.classes.member(instance, first.slot, static, 1)
             if isinstance(own, Named) and _is_inherent(own.symbols[0]):
                 return own
-        if instance.args or len(named.symbols) > 1:
-            fits = {symbol: self._receiver_fit(symbol, instance) for symbol in named.symbols}
+        symbols, proven = named.symbols, named.proven
+        if instance.args or len(symbols) > 1:
+            fits = {symbol: self._receiver_fit(symbol, instance) for symbol in symbols}
             best = max(fits.values())
             if best == NO:
                 return None
-            named.symbols = tuple([symbol for symbol in fits if fits[symbol] == best])
-            named.proven &= best == YES or (len(named.symbols) == 1 and bool(cls.file.path))
+            symbols = tuple([symbol for symbol in fits if fits[symbol] == best])
+            proven &= best == YES or (len(symbols) == 1 and bool(cls.file.path))
         if first.flags & f.MUTATES and not static:
-            named.symbols += tuple(self._unmutating(cls, first.slot))
+            symbols += tuple(self._unmutating(cls, first.slot))
+        named = Named(symbols, named.bindings, named.receiver, proven)
         return named if cls.file.path else self._on_foreign_type(named)
 
     def _unmutating(self, cls: Symbol, slot: str) -> list[Symbol]:
@@ -91,11 +94,9 @@ class Impls:
         if self._is_for_arguments(first):
             prelude = self.project.prelude(first.file.language)
             rivals = self.project.members(prelude, prelude.language.root_class, first.slot)
-            named.symbols += tuple(rivals)
-            named.proven &= bool(rivals)
-        elif first.flags & f.ECHOES:
-            named.proven = False
-        return named
+            proven = named.proven and bool(rivals)
+            return replace(named, symbols=(*named.symbols, *rivals), proven=proven)
+        return replace(named, proven=False) if first.flags & f.ECHOES else named
 
     def on_outside(self, owner: Outside, slot: str, language: Language) -> Value:
         """A member that the project adds to an outside type."""
@@ -139,7 +140,7 @@ class Impls:
             implemented = self.evaluator.value_in(member.file, written)
             trait = implemented.cls if isinstance(implemented, Instance) else None
         else:
-            trait = self.project.defined(member.file, member.owner)
+            trait = self.project.owner_of(member)
         if trait is None or trait.kind != "trait" or not trait.file.path or trait.file is file:
             return True
         bound = [self.evaluator.names.lookup(file, "", way + trait.slot) for way in ("", f.USED)]
@@ -154,7 +155,7 @@ class Impls:
         publishers = self.evaluator.names.publishers
         found = []
         for method in publishers(language, f.TRAIT_MEMBER + slot):
-            trait = self.project.defined(method.file, method.owner)
+            trait = self.project.owner_of(method)
             for mark in publishers(language, f.IMPLEMENTED + trait.slot) if trait else ():
                 extension = self._extension_of(mark)
                 target = extension and self.evaluator.type_of(extension)
@@ -163,7 +164,7 @@ class Impls:
                     break
         return tuple(found)
 
-    def choose(self, functions: Sequence[Symbol], arguments: "Arguments") -> Choice:
+    def choose(self, functions: Sequence[Symbol], arguments: Arguments) -> Choice:
         in_traits = [symbol for symbol in functions if self._trait_of(symbol)]
         if not in_traits or (len(functions) == 1 and not self._is_for_arguments(functions[0])):
             # Functions that share a name and no trait are one, compiled in different conditions.
@@ -174,10 +175,10 @@ class Impls:
         alone = len({(symbol.file, symbol.owner) for symbol in chosen}) == 1
         return Choice(chosen, alone and best > NO)
 
-    def _argument_fit(self, function: Symbol, arguments: "Arguments") -> int:
+    def _argument_fit(self, function: Symbol, arguments: Arguments) -> int:
         if not function.file.path:
             return MAYBE
-        expected = [type_ for _, type_, _ in self.evaluator.parameters_of(function)]
+        expected = self.evaluator.parameter_types(function)
         given = arguments.positional
         # A callee that is no plain member was reached through its trait, with the receiver first.
         callee = arguments.call[1]

@@ -47,9 +47,9 @@ class Names:
         inherited: Value = None
         if holder.kind in f.CLASS_KINDS and not holder.flags & f.SEALED:
             inherited = self.evaluator.member(self.evaluator.classes.receiver(holder), slot, file)
-            if isinstance(inherited, Named):
-                if any(s.file is file or not s.flags & f.PRIVATE for s in inherited.symbols):
-                    return inherited
+            symbols = inherited.symbols if isinstance(inherited, Named) else ()
+            if any(s.file is file or not s.flags & f.PRIVATE for s in symbols):
+                return inherited
         if found := self._in_scope(file, scope, slot):
             return found
         if holder.flags & f.SEALED:

@@ -64,7 +64,7 @@ def required_name(language: str, slot: str) -> str:
 
 
 def heir_name(language: str, base: str) -> str:
-    return f"{language} <{base}"
+    return published_name(language, f.HEIR + base)
 
 
 def outline_of(facts: FileFacts, language: str, keep_names: bool = False) -> Outline:

@@ -1,4 +1,4 @@
-"""The project as the resolver sees it: outlines, loaded on demand, and a record of what was read."""
+"""The project as the resolver sees it: outlines loaded on demand, and a record of what was read."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
@@ -122,6 +122,9 @@ class Project:
     def defined(self, file: File, key: str) -> Symbol | None:
         self._reader.keys.append(dependency(file.path, key, o.HEAD))
         return file.symbol(key) if key in file.outline.declarations else None
+
+    def owner_of(self, member: Symbol) -> Symbol | None:
+        return self.defined(member.file, member.owner) if member.owner else None
 
     def provided(self, name: str) -> list[Symbol]:
         self._reader.keys.append(dependency(name))

@@ -5,7 +5,7 @@ from typing import Any
 
 from codemoor.core.graph import conformance
 from codemoor.core.graph import values as v
-from codemoor.core.graph.calls import Arguments, functions_of
+from codemoor.core.graph.arguments import Arguments
 from codemoor.core.graph.evaluator import Context, Evaluator, as_types, as_values
 from codemoor.core.graph.sites import (
     ANY_COUNT,
@@ -18,7 +18,7 @@ from codemoor.core.graph.sites import (
     open_id,
     symbol_id,
 )
-from codemoor.core.graph.values import Instance, Named, Symbol, Value
+from codemoor.core.graph.values import Instance, Named, Symbol, Value, functions_of
 from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.facts import Reference
@@ -61,7 +61,7 @@ class Resolver:
         """Add its sites. Only calls are kept when they lead to nothing in the project."""
         expr, line, col, kind, user_index, name = reference
         call = expr if kind == f.CALL else None
-        named = call[1] if call else expr
+        named: Any = call[1] if call else expr
         found = _Targets()
         try:
             self._collect(self.evaluator.denote(named, self.context), kind, call, found)
@@ -72,7 +72,7 @@ class Resolver:
         user = symbol_id(self.file.path, self.places[user_index][0])
         count = _count(call) if call else ANY_COUNT
         if found.ids:
-            if call and named[0] == x.MEMBER and named[1] and named[1][0] == x.SUPER:  # type: ignore[index]
+            if call and named[0] == x.MEMBER and named[1] and named[1][0] == x.SUPER:
                 kind = f.SUPER
             if self.file.language.has_impls and kind != f.IMPORT:
                 # Conditions choose among modules or crates, and which of them hold is not known.
@@ -94,7 +94,7 @@ class Resolver:
             sites.append(Site(line, col, kind, status, name, user, (), count))
 
     def _open_id(self, named: Any) -> int | None:
-        if named and named[0] == x.ASSIGNED:
+        if named and named[0] in (x.ASSIGNED, x.REFERRED):
             named = named[2]
         while named and named[0] in (x.APPLY, x.TYPE, x.STATIC, x.FIRST):
             named = named[1][0] if named[0] == x.FIRST else named[1]
@@ -136,8 +136,7 @@ class Resolver:
     def _named(self, named: Named, kind: int, call: Any, found: _Targets) -> None:
         symbols: Sequence[Symbol] = named.symbols
         found.proven &= named.proven
-        language = self.file.language
-        if len(symbols) > 1 or (call and (language.inherits_overloads or language.has_impls)):
+        if len(symbols) > 1 or (call and self.file.language.distinct_overloads):
             symbols = self._among(named, kind, call, found)
         for symbol in symbols:
             self._add(symbol, found)
@@ -161,7 +160,7 @@ class Resolver:
                 found.proven &= kind == f.IMPORT
                 return symbols
             arguments = Arguments(self.evaluator, call, self.context).for_callee(named)
-            choice = self.evaluator.overloads.choose(functions_of(named), arguments)
+            choice = self.evaluator.choose(functions_of(named), arguments)
             found.proven &= choice.proven
             return choice.symbols
         return [s for s in symbols if s is first or not s.flags & f.IMPLIED]
@@ -171,11 +170,11 @@ class Resolver:
     ) -> Sequence[Symbol]:
         kept = self.file.built_with(symbols)
         default = [symbol for symbol in kept if symbol.file.builds & self.file.builds & 1]
-        if call and default and default[0].owner:
-            # What two declarations of a type list are members of different types.
-            if default[0].file.symbol(default[0].owner).kind in f.CLASS_KINDS:
-                found.twins += [symbol for symbol in kept if symbol not in default]
-                return default
+        owner = self.evaluator.project.owner_of(default[0]) if call and default else None
+        # What two declarations of a type list are members of different types.
+        if owner and owner.kind in f.CLASS_KINDS:
+            found.twins += [symbol for symbol in kept if symbol not in default]
+            return default
         return kept or symbols
 
     def _add(self, symbol: Symbol, found: _Targets) -> None:
@@ -192,7 +191,7 @@ class Resolver:
         proven = constructor.proven
         if self.file.language.distinct_overloads:
             arguments = Arguments(self.evaluator, call, self.context)
-            functions, picked = self.evaluator.overloads.choose(functions, arguments)
+            functions, picked = self.evaluator.choose(functions, arguments)
             proven &= picked
         for function in functions:
             if function.file.path and _described(function) == function.key:
@@ -203,12 +202,12 @@ class Resolver:
             found.constructors += self._chosen(constructor, call)
 
     def _super_call(self, made: Instance, call: Any, found: _Targets) -> None:
-        base = self.evaluator.classes.lineage(made.cls).order[1:2]
-        if not base or not isinstance(base[0], Symbol):
-            found.external = not base or bool(base[0].name)  # type: ignore[union-attr]
-            return
-        self._add(base[0], found)
-        self._constructors(Instance(base[0]), call, found)
+        base = next(iter(self.evaluator.classes.lineage(made.cls).order[1:]), None)
+        if isinstance(base, Symbol):
+            self._add(base, found)
+            self._constructors(Instance(base), call, found)
+        else:
+            found.external = base is None or bool(base.name)
 
     def _overrides(self) -> Iterator[Site]:
         evaluator, file = self.evaluator, self.file
@@ -222,7 +221,7 @@ class Resolver:
             if member.owner not in owners:
                 owners[member.owner] = self._class_behind(file.symbol(member.owner))
             if cls := owners[member.owner]:
-                bases = evaluator.classes.overridden(cls, member)
+                bases = evaluator.overrides.overridden(cls, member)
                 by_status = {RESOLVED: bases, POSSIBLE: []}
                 if file.language.structural_interfaces and member.kind == "method":
                     for required, sure in conformance.implemented_by(evaluator, cls, member):

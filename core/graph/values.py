@@ -1,12 +1,12 @@
 """What expressions evaluate to. None is "unknown"."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from codemoor.core.graph import outline as o
 from codemoor.core.graph.outline import Outline
-from codemoor.core.languages.facts import BUILDS_SHIFT
+from codemoor.core.languages import facts as f
 from codemoor.core.languages.language import Language
 
 SELF: Final = "\1self"  # the type variable that a receiver is bound to
@@ -34,7 +34,7 @@ class File:
     def builds(self) -> int:
         """One bit for each build that has it, the default build first."""
         first = next(iter(self.outline.declarations.values()), None)
-        return (first[o.FLAGS] >> BUILDS_SHIFT if first else 0) or -1
+        return (first[o.FLAGS] >> f.BUILDS_SHIFT if first else 0) or -1
 
     def built_with(self, twins: Iterable["Symbol"]) -> list["Symbol"]:
         """Of a name that is defined once for each build, those that it can be built with."""
@@ -290,3 +290,17 @@ def is_plain(value: Value) -> bool:
         case Tuple() | Record():
             return all(map(is_plain, parts_of(value)))
     return value is NULL
+
+
+def receiver_bindings(named: Named) -> Bindings:
+    receiver = named.receiver.of if isinstance(named.receiver, Static) else named.receiver
+    return {**(named.bindings or {}), SELF: receiver}
+
+
+def functions_of(named: Named) -> list[Symbol]:
+    return [symbol for symbol in named.symbols if symbol.kind in f.FUNCTION_KINDS]
+
+
+def bind(variables: Sequence[str], args: Sequence[Value]) -> dict[str, Value]:
+    """Variables that are given no argument are bound to the unknown."""
+    return dict.fromkeys(variables) | dict(zip(variables, args, strict=False))

@@ -52,12 +52,13 @@ UNWRAP: Final = 29  # (expr, slot): the member `slot` if there is one, else the 
 # Narrowing.
 NARROW: Final = 30  # (expr, type)
 EXCLUDE: Final = 31  # (expr, type)
-ASSIGNED: Final = 32  # (declared type, assigned value); of overloads, those that fit the type
+ASSIGNED: Final = 32  # (declared type, assigned value)
 PREDICATE: Final = 33  # (type): the result of a function that tests its first argument
 GUARDED: Final = 34  # (expr, call[, False]): expr, where that call of a predicate was true
 CAST: Final = 35  # (type, value): the type, or the value's own where that type is unknown
 
 LIST: Final = 36  # (exprs, class name): a literal of a prelude's container, with all its items
+REFERRED: Final = 37  # (function type, method): of the method's overloads, those that fit the type
 
 NOTHING: Final = (NULL,)
 TAG: Final = "literal()."  # starts the OUTSIDE name of a value that equals no other such value

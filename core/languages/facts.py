@@ -22,7 +22,7 @@ OFFERED: Final = "<offered>"
 STAR: Final = "*"  # the slot of an import that brings in every member of its `type`
 UNLISTED: Final = "\0"  # starts the slot of a definition that no look-up by name may find
 # Starts, before a base's slot, the published name of an import whose type is the TUPLE of that base
-# and of a receiver that inherits from it. See Language.asks_heirs.
+# and of a receiver that inherits from it. See graph/heirs.py.
 HEIR: Final = "<"
 WHOLE: Final = "="  # the slot of an export that is the module itself
 
@@ -49,7 +49,9 @@ CONDITIONAL: Final = 1 << 18  # a STAR import of some builds only; others may br
 # extension that implements a trait (then the trait's name). See Language.has_impls.
 TRAIT_MEMBER: Final = "trait member "
 IMPLEMENTED: Final = "implemented "
-USED: Final = "used "  # starts a top-level slot for a type that is imported, but not there by its name
+USED: Final = (
+    "used "  # starts a top-level slot for a type that is imported, but not there by its name
+)
 
 # Flags of a parameter.
 OPTIONAL: Final = 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -85,6 +86,19 @@ class FlowWalker(Walker):
     def conditional(self, condition: Node | None, then: Node | None, other: Node | None) -> Expr:
         _, yes, no = self.test(condition)
         return self.branches(((yes, lambda: self.visit(then)), (no, lambda: self.visit(other))))
+
+    def if_chain(self, node: Node, visit_body: Callable[[Node], Expr]) -> Expr:
+        """An `if` whose further clauses stand side by side, as its alternatives."""
+        clauses = iter([node, *node.children_by_field_name("alternative")])
+        return self._clauses(clauses, visit_body)
+
+    def _clauses(self, clauses: Iterator[Node], visit_body: Callable[[Node], Expr]) -> Expr:
+        clause = next(clauses, None)
+        if clause is None or clause.type == "else_clause":
+            return self.visit(clause)
+        _, yes, no = self.test(clause.child_by_field_name("condition"))
+        rest = partial(self._clauses, clauses, visit_body)
+        return self.branches(((yes, partial(visit_body, clause)), (no, rest)))
 
     @contextmanager
     def optional(self, known: Changes | None = None) -> Iterator[None]:

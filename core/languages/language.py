@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -75,43 +76,55 @@ class Language:
     string_class: str = ""
     tuple_class: str = ""
     function_class: str = ""
-    # Outside code hands back no project types unless type arguments say so.
-    # By its dotted name: whether an outside function may give project objects when given none.
-    hands_back: Callable[[str], bool] = lambda name: False
-    closed_outside: bool = False
-    # Whether an outside function may get them from the containers and functions that it is given.
-    may_be_generic: Callable[[str], bool] = lambda name: False
 
-    # Classes.
-    method_order: Callable[[list[list[Any]]], list[Any]] = depth_first
-    # The nearest ancestor's member is found, and one of the same name hides it but overrides nothing.
-    embeds: bool = False
-    # Whether the outside class of this name may have this member, and so hide a later base's.
+    # Outside code. The functions take dotted names.
+    closed_outside: bool = False  # it gives no project types unless type arguments say so
+    # Whether a function may give project objects when it is given none.
+    hands_back: Callable[[str], bool] = lambda name: False
+    # Whether a function may get them from the containers and functions that it is given.
+    may_be_generic: Callable[[str], bool] = lambda name: False
+    # Whether a class may have this member, and so hide a later base's.
     may_have: Callable[[str, str], bool] = lambda cls, slot: True
-    separate_statics: bool = False
-    constructor_slots: tuple[str, ...] = ()
-    has_impls: bool = False  # extensions hold for exact types, also outside ones: see graph/impls.py
-    call_slot: str = ""  # the member that runs when an instance is called
-    descriptor_slot: str = ""  # a class's attribute that has this method stands for its result
-    forward_slot: str = ""  # a missing member is looked for on this member's type
-    index_slot: str = ""  # the member whose type any missing member has
-    explicit_receiver: bool = False  # `Class.method(instance, ...)` is a call of the method
-    implicit_receiver: bool = False  # a bare name may be a member of the receiver
-    has_extensions: bool = False
-    asks_heirs: bool = False  # a member that the receiver's class lacks may be a descendant's
-    redefines: bool = False  # of several methods with one name, only one is in force
+
+    # What a class is made of.
     merges_declarations: bool = False  # types of one name in one scope are parts of one type
-    implicit_type_parameters: bool = False  # a class takes the type variables of its bases
+    has_extensions: bool = False  # see facts.HIDDEN_KINDS
+    has_impls: bool = False  # extensions hold for exact types, also outside ones: graph/impls.py
+    separate_statics: bool = False  # a class and its instances may each have a member of one name
+    redefines: bool = False  # of several methods with one name, only one is in force
+
+    # Inheritance.
+    method_order: Callable[[list[list[Any]]], list[Any]] = depth_first
+    embeds: bool = False  # the nearest ancestor's member is found; a namesake overrides nothing
     structural_interfaces: bool = False  # having the methods is implementing the interface
     single_method_interfaces: bool = False  # a lambda can stand for one
+    heirs_fill_in: bool = False  # a member that the receiver's class lacks may be a descendant's
+    heirs_of_outside: bool = False  # a call on an outside type may reach the project's subclasses
+
+    # Members with a meaning of their own.
+    constructor_slots: tuple[str, ...] = ()
+    call_slot: str = ""  # it runs when an instance is called
+    descriptor_slot: str = ""  # a class's attribute that has this method stands for its result
+    forward_slot: str = ""  # a missing member is looked for on this member's type
+    index_slot: str = ""  # any missing member has this one's type
+
+    # Types that are not written.
+    implicit_type_parameters: bool = False  # a class takes the type variables of its bases
+    erases_variables: bool = False  # a type variable without a bound is of the root class
     inherits_results: bool = False  # a method without a result type has the overridden one's
-    # Bases are written as GLOBAL names, so the classes that implement an outside type can be found.
-    finds_heirs: bool = False
     narrows_on_assignment: bool = False  # a declared variable takes the subclass that it is given
 
-    # Overloads.
-    distinct_overloads: bool = False  # a call reaches only the one that its arguments pick
-    inherits_overloads: bool = False  # the ancestors' are among those to pick from
+    # Calls.
+    explicit_receiver: bool = False  # `Class.method(instance, ...)` is a call of the method
+    implicit_receiver: bool = False  # a bare name may be a member of the receiver
+    checks_arity: bool = True  # a call with the wrong number of arguments cannot be meant
+    rest_takes_array: bool = False  # an array given to a rest parameter stands for its items
+    # The ancestors' overloads count too, and the most specific wins: graph/specificity.py
+    inherits_overloads: bool = False
     # A prelude class -> the others that it converts to, nearest first.
     conversions: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    checks_arity: bool = True  # a call with the wrong number of arguments cannot be meant
+
+    @cached_property
+    def distinct_overloads(self) -> bool:
+        """Whether functions of one name are different code, and not descriptions of one."""
+        return self.inherits_overloads or self.has_impls

@@ -69,7 +69,7 @@ def language_name(path: str) -> str | None:
 
 @cache
 def language_named(name: str) -> "Language":
-    """By `Language.name`. That is its folder, or `folder/variant` where one folder makes several."""
+    """By `Language.name`. That is its folder, or `folder/variant` where a folder has several."""
     folder, _, variant = name.partition("/")
     module = import_module(f"codemoor.core.languages.{folder}.language")
     language: Language = module.variant(variant) if variant else module.LANGUAGE

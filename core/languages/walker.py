@@ -55,7 +55,8 @@ class Walker:
         self._index = {"": 0}
         self._repeats: dict[str, int] = {}
         self._comment = (0, 0, -2)  # the last run of comments: start byte, end byte, last row
-        self._handlers = _handlers(self.__class__, parsed.grammar)
+        walker: type = type(self)
+        self._handlers = _handlers(walker, parsed.grammar)
 
     def run(self) -> FileFacts:
         self.visit(self.root)

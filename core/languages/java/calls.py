@@ -171,7 +171,7 @@ class CallWalker(ExpressionWalker):
                 (x.FUNCTION, (None,), made) if parts[0].type == "array_type" else (x.STATIC, made)
             )
         name = self.text(token)
-        value = (x.ASSIGNED, expected, (x.MEMBER, owner, name + slots.METHOD))
+        value = (x.REFERRED, expected, (x.MEMBER, owner, name + slots.METHOD))
         self.refer(token, value, f.READ, name)
         return value
 

@@ -50,7 +50,8 @@ LANGUAGE: Language = Language(
     constructor_slots=(slots.CONSTRUCTOR,),
     implicit_receiver=True,
     single_method_interfaces=True,
-    distinct_overloads=True,
+    erases_variables=True,
+    rest_takes_array=True,
     inherits_overloads=True,
     conversions={f"${primitive}": (box,) for primitive, box in slots.BOXES.items()}
     | {box: (f"${primitive}",) for primitive, box in slots.BOXES.items()},

@@ -37,7 +37,7 @@ LANGUAGE = Language(
     rival_publishers=True,
     prelude=Path(__file__).with_name("prelude.txt"),
     library_slot=lambda name: name,
-    finds_heirs=True,
+    heirs_of_outside=True,
     inherits_results=True,
     # Libraries, unlike PHP's own classes, keep a project's objects: `$request->user()`.
     hands_back=lambda name: "\\" in name,

@@ -179,17 +179,7 @@ class StatementWalker(CallWalker):
             start[1] = x.either([start[1], *fresh])
 
     def on_if_statement(self, node: Node) -> Expr:
-        return self._clauses([node, *node.children_by_field_name("alternative")], 0)
-
-    def _clauses(self, clauses: list[Node], at: int) -> Expr:
-        if at == len(clauses):
-            return None
-        clause = clauses[at]
-        if clause.type == "else_clause":
-            return self.visit(clause)
-        _, yes, no = self.test(clause.child_by_field_name("condition"))
-        then = partial(self.visit, clause.child_by_field_name("body"))
-        return self.branches(((yes, then), (no, partial(self._clauses, clauses, at + 1))))
+        return self.if_chain(node, lambda clause: self.visit(clause.child_by_field_name("body")))
 
     def on_while_statement(self, node: Node) -> Expr:
         condition = node.child_by_field_name("condition")

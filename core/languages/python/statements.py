@@ -39,17 +39,7 @@ class StatementWalker(AssignmentWalker):
         return None
 
     def on_if_statement(self, node: Node) -> Expr:
-        return self._clauses([node, *node.children_by_field_name("alternative")], 0)
-
-    def _clauses(self, clauses: list[Node], at: int) -> Expr:
-        if at == len(clauses):
-            return None
-        clause = clauses[at]
-        if clause.type == "else_clause":
-            return self.visit(clause)
-        _, yes, no = self.test(clause.child_by_field_name("condition"))
-        then = partial(self.block_of, clause)
-        return self.branches(((yes, then), (no, partial(self._clauses, clauses, at + 1))))
+        return self.if_chain(node, self.block_of)
 
     def block_of(self, clause: Node) -> Expr:
         """Visit its block, with the comments and errors that the grammar puts beside that."""

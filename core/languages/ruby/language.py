@@ -57,6 +57,6 @@ LANGUAGE = Language(
     forward_slot="@@missing",
     implicit_receiver=True,
     has_extensions=True,
-    asks_heirs=True,
+    heirs_fill_in=True,
     redefines=True,
 )

@@ -70,5 +70,4 @@ LANGUAGE = Language(
     explicit_receiver=True,
     has_extensions=True,
     has_impls=True,
-    distinct_overloads=True,
 )
