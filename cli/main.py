@@ -101,10 +101,11 @@ def drift(form: Form) -> Answer:
 @click.option(
     "--at", multiple=True, metavar="TARGET", help="A symbol, file or folder that it is about."
 )
+@click.option("--org", is_flag=True, help="Write it to the notes that all your projects share.")
 @reporting
-def remember(text: str, at: tuple[str, ...], form: Form) -> Answer:
+def remember(text: str, at: tuple[str, ...], org: bool, form: Form) -> Answer:
     """Write a note."""
-    return workspace().remember(text, at, form)
+    return workspace().remember(text, at, form, org)
 
 
 @codemoor.command()
@@ -112,10 +113,13 @@ def remember(text: str, at: tuple[str, ...], form: Form) -> Answer:
 @click.option(
     "--at", multiple=True, metavar="TARGET", help="Notes on or near this symbol, file or folder."
 )
+@click.option(
+    "--as-of", default="", metavar="REF", help="The notes that held at this commit or tag."
+)
 @reporting
-def recall(query: tuple[str, ...], at: tuple[str, ...], form: Form) -> Answer:
-    """Find notes."""
-    return workspace().recall(" ".join(query), at, form)
+def recall(query: tuple[str, ...], at: tuple[str, ...], as_of: str, form: Form) -> Answer:
+    """Find notes by meaning, keywords and place."""
+    return workspace().recall(" ".join(query), at, form, as_of)
 
 
 codemoor.add_command(notes)

@@ -4,10 +4,11 @@ from typing import BinaryIO
 
 import click
 
+from codemoor.cli.review import walk
 from codemoor.cli.session import print_rows, reporting, workspace
-from codemoor.core.notes.state import WORST_FIRST
 from codemoor.core.reports.page import Answer, Form
 
+_STATES = ("verified", "suspect", "stale", "orphaned", "unverified", "unanchored")
 _ID = click.argument("note", metavar="ID")
 
 
@@ -18,7 +19,7 @@ def notes() -> None:
 
 @notes.command("list")
 @click.option(
-    "--state", "states", multiple=True, type=click.Choice(WORST_FIRST), help="Only in this state."
+    "--state", "states", multiple=True, type=click.Choice(_STATES), help="Only in this state."
 )
 @click.option("--all", "retired_too", is_flag=True, help="Retired notes too.")
 @reporting
@@ -31,7 +32,7 @@ def list_notes(states: tuple[str, ...], retired_too: bool, form: Form) -> Answer
 @_ID
 @reporting
 def show(note: str, form: Form) -> Answer:
-    """Show one note."""
+    """Show one note, why it has its trust, and what changed if it is flagged."""
     return workspace().note(note, form)
 
 
@@ -41,6 +42,15 @@ def show(note: str, form: Form) -> Answer:
 def history(note: str, form: Form) -> Answer:
     """List a note's versions."""
     return workspace().history(note, form)
+
+
+@notes.command()
+@_ID
+@click.argument("versions", metavar="[FROM [TO]]", nargs=-1)
+@reporting
+def diff(note: str, versions: tuple[str, ...], form: Form) -> Answer:
+    """Show how a note's versions differ, and how its code changed since the last."""
+    return workspace().diff(note, versions, form)
 
 
 @notes.command()
@@ -71,10 +81,48 @@ def move(note: str, targets: tuple[str, ...], form: Form) -> Answer:
 
 @notes.command()
 @_ID
+@click.option(
+    "--valid-through", default="", metavar="REF", help="The last commit or tag of which it is true."
+)
 @reporting
-def retire(note: str, form: Form) -> Answer:
+def retire(note: str, valid_through: str, form: Form) -> Answer:
     """Take a note out of use. Its history stays."""
-    return workspace().retire(note, form)
+    return workspace().retire(note, form, valid_through)
+
+
+@notes.command()
+@_ID
+@click.argument("by", metavar="BY_ID")
+@reporting
+def supersede(note: str, by: str, form: Form) -> Answer:
+    """Take a note out of use in favour of another."""
+    return workspace().supersede(note, by, form)
+
+
+@notes.command()
+@_ID
+@click.argument("other", metavar="OTHER_ID")
+@reporting
+def keep(note: str, other: str, form: Form) -> Answer:
+    """Say that two notes that were flagged as a pair are both true."""
+    return workspace().keep_both(note, other, form)
+
+
+@notes.command()
+@reporting
+def conflicts(form: Form) -> Answer:
+    """List conflicts, duplicates and forks."""
+    return workspace().conflicts(form)
+
+
+@notes.command()
+@reporting
+def review(form: Form) -> Answer:
+    """Decide on each duplicate, conflict and flagged note in turn. --json only lists them."""
+    if form.json:
+        return workspace().review_queue(form)
+    walk(workspace())
+    return ""
 
 
 @notes.command()

@@ -57,11 +57,15 @@ def given_root() -> Path | None:
     return root and checked_root(root)
 
 
+def tell(message: str) -> None:
+    click.echo(message, err=True)
+
+
 def workspace() -> "Workspace":
     from codemoor.core.workspace import Workspace
 
     context, bar = click.get_current_context(), ProgressBar()
-    opened = Workspace(given_root() or find_root(Path.cwd()), progress=bar)
+    opened = Workspace(given_root() or find_root(Path.cwd()), progress=bar, tell=tell)
     context.call_on_close(opened.close)
     context.call_on_close(bar.close)
     return opened
@@ -77,7 +81,8 @@ def reporting(command: Callable[..., Answer]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(as_json: bool, limit: int | None, **arguments: Any) -> None:
         answer = command(form=Form(as_json, limit), **arguments)
-        click.echo(_coloured(answer) if isinstance(answer, str) else json.dumps(answer))
+        if answer:
+            click.echo(_coloured(answer) if isinstance(answer, str) else json.dumps(answer))
 
     return run
 

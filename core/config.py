@@ -1,4 +1,4 @@
-"""The repository's settings, `.codemoor/config.toml`. They can only exclude files and set limits."""
+"""The repository's settings, `.codemoor/config.toml`. They only exclude files and set limits."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -42,7 +42,8 @@ _GIVEN = re.compile(
     rb"(?:passw(?:or)?d|passphrase|pwd|secret|token|credential|key)"
     + _NAME
     + rb"""["'`]?\]?(?:\s*:\s*[\w\[\]|&. ]{1,30}(?==))?\s*(?:[:=]=?>?|\bis\b)\s*"""
-    + rb"""(?:[bru]?(["'`])((?:(?!\1)[^\n]){4,300})\1|(?=[^\s"'`]*\d)([\w+/!@#$%^&*-]{6,}=*)(?![\w.(\[]))"""
+    + rb"""(?:[bru]?(["'`])((?:(?!\1)[^\n]){4,300})\1"""
+    + rb"""|(?=[^\s"'`]*\d)([\w+/!@#$%^&*-]{6,}=*)(?![\w.(\[]))"""
 )
 _TELLING = (b"passw", b"passphrase", b"pwd", b"secret", b"token", b"credential", b"key")
 _KINDS_OF_KEY = re.compile(

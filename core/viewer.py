@@ -10,7 +10,7 @@ from codemoor.core.notes.meaning import Meaning
 from codemoor.core.notes.memory import Memory, Shelf
 from codemoor.core.notes.reuse import Reuse
 from codemoor.core.notes.sources import Sources
-from codemoor.core.notes.store import NoteStore
+from codemoor.core.notes.store import Stores
 from codemoor.core.source.paths import PathSet
 from codemoor.core.store.database import Database, empty_index
 from codemoor.core.store.reader import Reader
@@ -24,12 +24,13 @@ if TYPE_CHECKING:
 
 class Viewer:
     def __init__(
-        self, root: Path, database: Database, store: NoteStore, meaning: Meaning, reuse: Reuse
+        self, root: Path, database: Database, stores: Stores, meaning: Meaning, reuse: Reuse
     ) -> None:
         self._kept = (meaning, reuse)
         self.database = database
         self._root = root
-        self._store = store
+        self._stores = stores
+        self._contents: object = None
         self._sources = Sources(root, database.path.parent)
         self._shelf = Shelf({}, {})
         self._version: int | None = None
@@ -48,8 +49,8 @@ class Viewer:
             if codemap is None or not _same(codemap.unsaved, unsaved):
                 codemap = self._codemap = CodeMap(Reader(self._db), self._files, unsaved)
             codemap.trim()
-            if self._shelf.notes is not self._store.notes:
-                self._shelf = Shelf(self._store.notes, self._store.problems)
+            if (contents := self._stores.contents) is not self._contents:
+                self._contents, self._shelf = contents, Shelf(*contents)
             memory = Memory(self._shelf, self._sources, codemap)
             yield View(
                 self._root, self._db, self._paths, codemap, self._sources, memory, *self._kept

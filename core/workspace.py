@@ -11,10 +11,21 @@ from codemoor.core.indexing.update import Progress
 from codemoor.core.notes import transfer
 from codemoor.core.notes.meaning import Meaning
 from codemoor.core.notes.reuse import Reuse
-from codemoor.core.notes.store import NoteStore
+from codemoor.core.notes.store import NoteStore, Stores
 from codemoor.core.notes.upkeep import Upkeep, Written
-from codemoor.core.reports import activity, cards, drift, editor, export, impact, notes, overview
+from codemoor.core.reports import (
+    activity,
+    cards,
+    drift,
+    editor,
+    export,
+    impact,
+    notes,
+    overview,
+    review,
+)
 from codemoor.core.reports.page import TEXT, Answer, Form
+from codemoor.core.settings import org_folder, read_settings
 from codemoor.core.source.root import checked_root, local_folder, own_folder
 from codemoor.core.store.database import BROKEN, Database
 from codemoor.core.view import View
@@ -24,21 +35,34 @@ T = TypeVar("T")
 Row = dict[str, Any]
 
 
-def _silent(done: int, steps: int) -> None:
+def _silent(*news: object) -> None:
     pass
 
 
 class Workspace:
     """Every question syncs first, but for the editor's, whose server decides how long to wait."""
 
-    def __init__(self, root: Path, *, watch: bool = False, progress: Progress = _silent) -> None:
-        """`watch` suits a server: it makes the sync before each answer nearly free."""
+    def __init__(
+        self,
+        root: Path,
+        *,
+        watch: bool = False,
+        progress: Progress = _silent,
+        tell: Callable[[str], None] = _silent,
+    ) -> None:
+        """`watch` suits a server: it makes the sync before each answer nearly free.
+
+        `tell` is given what a person should know at once, such as that a model is being downloaded.
+        """
         self.root = checked_root(root)
         self._local = local_folder(self.root)
         self._progress = progress
-        self._store = NoteStore(own_folder(self.root, "notes"), self._local / "notes.cache")
-        self._freshness = Freshness(self.root, self._local, self._store, watch)
-        self._meaning = Meaning(self._local)
+        self._stores = Stores(
+            NoteStore(own_folder(self.root, "notes"), self._local / "notes.cache"),
+            NoteStore(org_folder(read_settings()), self._local / "org-notes.cache", is_org=True),
+        )
+        self._freshness = Freshness(self.root, self._local, self._stores, watch)
+        self._meaning = Meaning(self._local, tell=tell, wait=not watch)
         self._reuse = Reuse(self._local / "state.db")
         self._open: dict[str, str] = {}
         self._lock = RLock()
@@ -64,7 +88,7 @@ class Workspace:
                 self._close_viewer()
             if self._viewer is None:
                 database = Database(self._local / "index.db")
-                self._viewer = Viewer(self.root, database, self._store, self._meaning, self._reuse)
+                self._viewer = Viewer(self.root, database, self._stores, self._meaning, self._reuse)
                 self._viewer.database.configure()
             with self._viewer.view(self._open) as view:
                 return question(view, *arguments)
@@ -120,8 +144,10 @@ class Workspace:
 
     # Notes
 
-    def recall(self, query: str = "", at: Sequence[str] = (), form: Form = TEXT) -> Answer:
-        return self._ask(notes.recalled, form, query, at)
+    def recall(
+        self, query: str = "", at: Sequence[str] = (), form: Form = TEXT, as_of: str = ""
+    ) -> Answer:
+        return self._ask(notes.recalled, form, query, at, as_of)
 
     def notes(
         self, states: Sequence[str] = (), retired_too: bool = False, form: Form = TEXT
@@ -129,13 +155,24 @@ class Workspace:
         return self._ask(notes.listed, form, states, retired_too)
 
     def note(self, note: str, form: Form = TEXT) -> Answer:
-        return self._ask(notes.shown, form, note)
+        return self._ask(review.shown, form, note)
 
     def history(self, note: str, form: Form = TEXT) -> Answer:
-        return self._ask(notes.history, form, note)
+        return self._ask(review.history, form, note)
 
-    def remember(self, text: str, at: Sequence[str] = (), form: Form = TEXT) -> Answer:
-        return self._write(form, Upkeep.remember, text, at)
+    def diff(self, note: str, versions: Sequence[str] = (), form: Form = TEXT) -> Answer:
+        return self._ask(review.diff, form, note, versions)
+
+    def conflicts(self, form: Form = TEXT) -> Answer:
+        return self._ask(review.conflicts, form)
+
+    def review_queue(self, form: Form = TEXT) -> Answer:
+        return self._ask(review.queue, form)
+
+    def remember(
+        self, text: str, at: Sequence[str] = (), form: Form = TEXT, org: bool = False
+    ) -> Answer:
+        return self._write(form, Upkeep.remember, text, at, org)
 
     def confirm(self, note: str, form: Form = TEXT) -> Answer:
         return self._write(form, Upkeep.confirm, note)
@@ -146,28 +183,34 @@ class Workspace:
     def move(self, note: str, at: Sequence[str], form: Form = TEXT) -> Answer:
         return self._write(form, Upkeep.move, note, at)
 
-    def retire(self, note: str, form: Form = TEXT) -> Answer:
-        return self._write(form, Upkeep.retire, note)
+    def retire(self, note: str, form: Form = TEXT, valid_through: str = "") -> Answer:
+        return self._write(form, Upkeep.retire, note, valid_through)
 
     def restore(self, note: str, version: str, form: Form = TEXT) -> Answer:
         return self._write(form, Upkeep.restore, note, version)
 
+    def supersede(self, note: str, by: str, form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.supersede, note, by)
+
+    def keep_both(self, note: str, other: str, form: Form = TEXT) -> Answer:
+        return self._write(form, Upkeep.keep_both, note, other)
+
     def import_notes(self, data: bytes, form: Form = TEXT) -> Answer:
-        done = self._ask(lambda view: transfer.import_rows(Upkeep(view, self._store), data))
-        self._reread(done.ids)
+        done = self._ask(lambda view: transfer.import_rows(Upkeep(view, self._stores), data))
+        self._stores.refresh(done.ids, ())
         return self._read(notes.imported, form, done)
 
     def export_notes(self) -> list[Row]:
         return self._ask(lambda view: list(transfer.export_rows(view.memory.shelf)))
 
     def _write(self, form: Form, action: Callable[..., Written], *arguments: Any) -> Answer:
-        done = self._ask(lambda view: action(Upkeep(view, self._store), *arguments))
-        self._reread([done.note])
+        done = self._ask(lambda view: action(Upkeep(view, self._stores), *arguments))
+        self._stores.refresh([done.note], [done.note])
         return self._read(notes.written, form, done)
 
-    def _reread(self, ids: Sequence[str]) -> None:
-        with self._freshness.notes_lock:
-            self._store.refresh(ids)
+    def warm_up(self) -> None:
+        """For a server to call in the background: load what the notes will need."""
+        self._ask(lambda view: view.memory.shelf.notes and view.meaning.warm_up(view))
 
     # Editors
 

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import cast
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
@@ -15,7 +14,7 @@ _BOM = "\ufeff"
 
 
 class Document:
-    """Only CR and LF end a line in LSP. pygls also breaks at form feeds, so its copy is not used."""
+    """Only CR and LF end a line in LSP. pygls also breaks at form feeds, so its copy is unused."""
 
     def __init__(self, uri: str, text: str, version: int, encoding: Encoding) -> None:
         self.uri = uri
@@ -66,7 +65,7 @@ def _lines(text: str) -> list[str]:
 
 
 def encoding_of(negotiated: types.PositionEncodingKind | str | None) -> Encoding:
-    return cast(Encoding, types.PositionEncodingKind(negotiated or "utf-16").value)
+    return types.PositionEncodingKind(negotiated or "utf-16").value
 
 
 def path_of(uri: str) -> Path | None:

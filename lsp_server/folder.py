@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from codemoor.core.errors import Refusal
@@ -23,13 +22,23 @@ _LONG_SYNC = 60  # steps from which requests stop waiting for a sync
 _PATIENCE = 2.0  # seconds, for a sync that is not known to be long
 
 
+def supports(server: LanguageServer, capability: str) -> bool:
+    """By its dotted path in the client's capabilities."""
+    found: object = server.client_capabilities
+    for name in capability.split("."):
+        found = getattr(found, name, None)
+    return bool(found)
+
+
 class Folder:
     def __init__(self, server: LanguageServer, root: Path, changed: Callable[[], None]) -> None:
         self.root = root
         self._server = server
         self._changed = changed
         self._loop = asyncio.get_running_loop()
-        self.workspace = Workspace(root, watch=True, progress=self._progress_from_thread)
+        self.workspace = Workspace(
+            root, watch=True, progress=self._progress_from_thread, tell=self._tell
+        )
         self._running: asyncio.Task[None] | None = None
         self._next: asyncio.Task[None] | None = None
         self._is_long = asyncio.Event()
@@ -48,7 +57,7 @@ class Folder:
         return path.relative_to(self.root).as_posix()
 
     async def settle(self) -> None:
-        """Wait for the writes so far to be indexed, unless that takes long and there is an index."""
+        """Wait for the writes so far to be indexed, unless an older index can serve meanwhile."""
         if self._is_long.is_set() and self._has_synced:
             return
         syncing = self._sync_soon()
@@ -104,6 +113,10 @@ class Folder:
             )
             await asyncio.sleep(_POLL + min(rest, 10))
 
+    def _tell(self, message: str) -> None:
+        params = types.ShowMessageParams(types.MessageType.Info, f"Codemoor: {message}")
+        self._loop.call_soon_threadsafe(self._server.window_show_message, params)
+
     def _progress_from_thread(self, done: int, steps: int) -> None:
         if steps >= _LONG_SYNC and time.monotonic() - self._reported > 0.1:
             self._reported = time.monotonic()
@@ -115,7 +128,7 @@ class Folder:
     def _report(self, percentage: int, is_long: bool = True) -> None:
         if is_long:
             self._is_long.set()
-        if not get_capability(self._server.client_capabilities, "window.work_done_progress"):
+        if not supports(self._server, "window.work_done_progress"):
             return
         progress = self._server.work_done_progress
         if self._token is None:

@@ -1,38 +1,24 @@
 """The language server's requests. It sits beside the language's own, so it only adds to it."""
 
 import asyncio
+import logging
 import os
 import sys
-from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from codemoor.core.errors import Refusal
-from codemoor.core.reports.page import Answer, inert
-from codemoor.core.workspace import Workspace
-from codemoor.lsp_server.documents import Document
-from codemoor.lsp_server.session import Open, Session
-
-SHOW_IMPACT = "codemoor.showImpact"
-CONFIRM = "codemoor.confirmNote"
-RETIRE = "codemoor.retireNote"
-_FIXES = {
-    "stale-note": (("Still true", CONFIRM), ("Retire", RETIRE)),
-    "suspect-note": (("Still true", CONFIRM), ("Retire", RETIRE)),
-    "orphaned-note": (("Retire", RETIRE),),
-}
+from codemoor.lsp_server.commands import SHOW_IMPACT, fixes_for, register_commands
+from codemoor.lsp_server.session import Session
 
 
 def _follow_the_editor(server: LanguageServer, session: Session) -> None:
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         options = params.initialization_options
-        session.lists_places = isinstance(options, dict) and bool(options.get("listsPlaces"))
+        session.shows_results = isinstance(options, dict) and bool(options.get("showsResults"))
         if session.pulls_diagnostics:
             offer = types.DiagnosticOptions(True, False, "codemoor")
             server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, offer)(pull_diagnostics)
@@ -55,6 +41,9 @@ def _follow_the_editor(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         session.open(params.text_document)
+
+    # pygls's own handler would move the change's positions to fit its idea of lines.
+    del server.protocol.fm.builtin_features[types.TEXT_DOCUMENT_DID_CHANGE]
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
@@ -119,71 +108,14 @@ def _answer_requests(server: LanguageServer, session: Session) -> None:
             for one in found
             if one.data and asked.start.line <= one.range.start.line <= asked.end.line
         ]
-        actions = []
-        for diagnostic in here:
-            note = diagnostic.data["note"]  # type: ignore[index]
-            for title, command in _FIXES[str(diagnostic.code)]:
-                # With several notes on one line, each fix says which it is for.
-                title += f": {diagnostic.message.partition(': ')[2][:50]}" * (len(here) > 1)
-                run = types.Command(title, command, arguments=[uri, note])
-                actions.append(
-                    types.CodeAction(
-                        title, types.CodeActionKind.QuickFix, [diagnostic], command=run
-                    )
-                )
-        return actions
-
-
-def _run_commands(server: LanguageServer, session: Session) -> None:
-    async def run(uri: str, work: Callable[[Open], Any]) -> Any:
-        if (opened := await session.settled(uri)) is None:
-            raise JsonRpcInvalidParams(f"{uri} is not open in a repository")
-        try:
-            return await asyncio.to_thread(work, opened)
-        except Refusal as refusal:
-            session.show(types.MessageType.Error, inert(str(refusal)))
-            return None
-
-    @server.command(SHOW_IMPACT)
-    async def show_impact(uri: str, symbol: str) -> Any:
-        """Locations, each with a label."""
-
-        def places(opened: Open) -> list[dict[str, Any]]:
-            read: dict[str, Document] = {}
-            found = opened.folder.workspace.impact_places(symbol)
-            located = [
-                (session.location(opened.folder, spot, read), label) for spot, label in found
-            ]
-            return [{"uri": at.uri, "range": at.range, "label": label} for at, label in located]
-
-        rows = await run(uri, places)
-        # A client with a plugin shows the result itself. Others would drop it.
-        if rows is not None and not session.lists_places:
-            lines = [
-                f"{row['label']}, {row['uri'].rpartition('/')[2]}:{row['range'].start.line + 1}"
-                for row in rows
-            ]
-            more = [f"… {len(lines) - 20} more"] * (len(lines) > 20)
-            session.show(types.MessageType.Info, "\n".join(lines[:20] + more) or "no uses found")
-        return rows
-
-    async def upkeep(uri: str, action: Callable[[Workspace], Answer]) -> None:
-        await run(uri, lambda opened: action(opened.folder.workspace))
-        session.refresh()
-
-    @server.command(CONFIRM)
-    async def confirm(uri: str, note: str) -> None:
-        await upkeep(uri, lambda workspace: workspace.confirm(note))
-
-    @server.command(RETIRE)
-    async def retire(uri: str, note: str) -> None:
-        await upkeep(uri, lambda workspace: workspace.retire(note))
+        return [action for one in here for action in fixes_for(uri, one, len(here) > 1)]
 
 
 def serve(root: Path | None) -> None:
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of every late cancellation
     server = LanguageServer("codemoor", version("codemoor"))
     session = Session(server, root)
-    for register in (_follow_the_editor, _answer_requests, _run_commands):
+    for register in (_follow_the_editor, _answer_requests, register_commands):
         register(server, session)
 
     @server.feature(types.SHUTDOWN)

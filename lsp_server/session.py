@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from codemoor.core.errors import Refusal
 from codemoor.core.reports.editor import Spot, Warning
+from codemoor.core.reports.page import inert
 from codemoor.core.source.root import find_root
 from codemoor.lsp_server.documents import Document, encoding_of, path_of, uri_of
-from codemoor.lsp_server.folder import Folder
+from codemoor.lsp_server.folder import Folder, supports
 
 log = logging.getLogger(__name__)
 DEBOUNCE = 0.1  # seconds after a keystroke
@@ -29,7 +29,7 @@ class Session:
     def __init__(self, server: LanguageServer, root: Path | None) -> None:
         self.server = server
         self.documents: dict[str, Document] = {}
-        self.lists_places = False  # whether the editor itself shows what a lens gives
+        self.shows_results = False  # whether the editor itself shows what a command gives
         self.is_shut_down = False
         self._fixed_root = root
         self._folders: dict[Path, Folder] = {}
@@ -38,14 +38,11 @@ class Session:
         self._timer: asyncio.TimerHandle | None = None
         self._publishing: asyncio.Task[None] | None = None
 
-    def supports(self, capability: str) -> bool:
-        return bool(get_capability(self.server.client_capabilities, capability))  # type: ignore[call-overload]
-
     @property
     def pulls_diagnostics(self) -> bool:
         """Only a client that can be told to pull again learns of another process's note."""
-        pulls = self.supports("text_document.diagnostic")
-        return pulls and self.supports("workspace.diagnostics.refresh_support")
+        pulls = supports(self.server, "text_document.diagnostic")
+        return pulls and supports(self.server, "workspace.diagnostics.refresh_support")
 
     # Folders
 
@@ -78,7 +75,7 @@ class Session:
         self.refresh()
 
     def _home(self, path: Path | None, roots: set[Path | None]) -> Path | None:
-        """A repository inside a folder is its own root. Files elsewhere, such as a library's, have none."""
+        """A repository inside a folder is its own root. A file elsewhere has none."""
         if path is None:
             return None
         holders = [root for root in roots if root and path.is_relative_to(root)]
@@ -124,7 +121,7 @@ class Session:
         return self._opened.get(uri)
 
     def location(self, folder: Folder, spot: Spot, read: dict[str, Document]) -> types.Location:
-        """It may read the file, so call it off the event loop. `read` keeps the files read so far."""
+        """It may read the file, so call it off the event loop. `read` keeps those read."""
         if spot.path not in read:
             opened = [
                 o for o in list(self._opened.values()) if (o.folder, o.path) == (folder, spot.path)
@@ -138,7 +135,9 @@ class Session:
     # Telling the editor
 
     def show(self, level: types.MessageType, message: str) -> None:
-        self.server.window_show_message(types.ShowMessageParams(level, f"Codemoor: {message}"))
+        # Some editors make links of `[label](target)` in a message.
+        text = inert(message).replace("](", "] (")
+        self.server.window_show_message(types.ShowMessageParams(level, f"Codemoor: {text}"))
 
     def diagnostics(self, opened: Open) -> list[types.Diagnostic]:
         return [
@@ -159,7 +158,7 @@ class Session:
             warning.code,
             source="codemoor",
             related_information=related or None,
-            data={"note": warning.note} if warning.note else None,
+            data={"note": warning.note, "rival": warning.rival} if warning.note else None,
         )
 
     def refresh(self, delay: float = 0.0) -> None:
@@ -183,7 +182,7 @@ class Session:
                     await self._push(uri)
                 except Exception:
                     log.exception("diagnostics for %s failed", uri)
-        if self.supports("workspace.code_lens.refresh_support"):
+        if supports(self.server, "workspace.code_lens.refresh_support"):
             self.server.workspace_code_lens_refresh(None)
 
     async def _push(self, uri: str) -> None:

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from lsprotocol import types
 from mcp import Client, StdioServerParameters
 from pytest_lsp import make_test_lsp_client
-
 from repos import CODEMOOR
 
 PATIENCE = 30  # seconds; only a failing test waits that long
@@ -87,6 +86,11 @@ async def editor(*folders, **capabilities):
     client.protocol.fm.features.pop(types.WORKSPACE_DIAGNOSTIC_REFRESH, None)
     for method in (types.WORKSPACE_CODE_LENS_REFRESH, types.WORKSPACE_DIAGNOSTIC_REFRESH):
         client.feature(method)(lambda params, method=method: client.refreshes.put_nowait(method))
+    # The library's own hook takes an action that has a command for a bare command.
+    converter = client.protocol._converter
+    converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda row, _: converter.structure(row, types.CodeAction)
+    )
     await client.start_io(CODEMOOR, "lsp")
     listed = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders]
     params = types.InitializeParams(

@@ -25,7 +25,7 @@ function person.open(path)
 end
 
 function person.hover(word, line)
-  vim.api.nvim_win_set_cursor(0, { line, vim.fn.getline(line):find(word, 1, true) })
+  vim.api.nvim_win_set_cursor(0, { line, (vim.fn.getline(line):find(word, 1, true)) })
   local params = vim.lsp.util.make_position_params(0, client().offset_encoding)
   return client():request_sync("textDocument/hover", params, 30000).result.contents.value
 end
@@ -71,10 +71,17 @@ function person.warnings(wanted)
   end, vim.diagnostic.get(0))
 end
 
---- What the server says of the buffer as it is, which shows that no warning is on its way.
-function person.asks_for_warnings()
-  local params = { textDocument = vim.lsp.util.make_text_document_params(0) }
-  return client():request_sync("textDocument/diagnostic", params, 30000).result.items
+--- Runs `:Codemoor`, and gives the text of the window that it opens.
+function person.command(line, arguments)
+  vim.api.nvim_win_set_cursor(0, { line, 0 })
+  local windows = #vim.api.nvim_list_wins()
+  vim.cmd("Codemoor " .. arguments)
+  vim.wait(30000, function()
+    return #vim.api.nvim_list_wins() > windows
+  end, 10)
+  local text = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n")
+  vim.cmd.close()
+  return text
 end
 
 function person.quick_fix(line, title)

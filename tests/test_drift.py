@@ -1,7 +1,7 @@
 import pytest
+from repos import replace
 
 from codemoor.core.reports.page import JSON
-from repos import replace
 
 SCHEMA = """
 === common.ts

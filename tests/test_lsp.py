@@ -1,10 +1,9 @@
 import asyncio
 
 import pytest
+from clients import PATIENCE, editor
 from lsprotocol import types
 from markdown_it import MarkdownIt
-
-from clients import PATIENCE, editor
 from repos import APP, HASH, NOTE, replace, run, write
 
 WIDE = """

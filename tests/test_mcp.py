@@ -1,7 +1,6 @@
 import re
 
 import pytest
-
 from clients import agent, call
 from repos import APP, HASH, NOTE, commit, replace, run, write
 

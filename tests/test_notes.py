@@ -2,10 +2,10 @@ import json
 import shutil
 
 import pytest
+from repos import commit, git, replace, write
 
 from codemoor.core.errors import Refusal
 from codemoor.core.reports.page import JSON
-from repos import commit, git, replace, write
 
 SHOP = '''
 === shop/cart.py

@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-
 from clients import agent, call
 from repos import APP, CODEMOOR, HASH, NOTE, commit, write
 
@@ -62,7 +61,8 @@ async def test_the_story(root, tmp_path):
         # Formatting and comments change nothing. A new meaning does, before it is saved.
         await person("open('auth/hash.ts')")
         await person(r"substitute([[5s/password, {/\r    password, \/* slow *\/\r    {/]])")
-        assert await person("asks_for_warnings()") == []
+        assert await person("hover('hashPassword', 4)") == at_definition
+        assert await person("warnings({})") == []
         await person("substitute('%s/65536/1024/')")
         [stale] = await person("warnings({'stale-note'})")
         assert (stale["source"], stale["severity"]) == ("codemoor", 2)
@@ -77,7 +77,9 @@ async def test_the_story(root, tmp_path):
         await person("substitute('write')")
         assert f"[stale] {NOTE}" in await call(ai, "recall", query="argon2id")
         assert f"[stale] {NOTE}" in await call(ai, "impact_of", symbol="hashPassword")
-        assert await person("quick_fix(4, 'Still true')") == ["Still true", "Retire"]
+        assert "+    { memoryCost: 1024 });" in await person("command(4, 'show')")
+        fixes = await person("quick_fix(4, 'Still true')")
+        assert fixes == ["Still true", "Retire", "Show what changed"]
         assert await person("warnings({})") == []
         assert f"[verified] {NOTE}" in await call(ai, "recall", at=[HASH])
 

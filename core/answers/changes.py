@@ -48,7 +48,7 @@ def checked_commit(root: Path, name: str) -> str:
 
 
 def code_at(root: Path, commit: str, paths: list[str]) -> dict[str, Code]:
-    found = {}
+    found: dict[str, Code] = {}
     for path, data in files_at(root, commit, paths).items():
         try:
             found |= {path: Code.from_bytes(path, data)} if len(data) <= _LARGEST else {}

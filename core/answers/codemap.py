@@ -107,7 +107,7 @@ class CodeMap:
         self._of_files[key] = found
         if len(self._of_files) > _RECENT:
             del self._of_files[next(iter(self._of_files))]
-        return found  # type: ignore[no-any-return]
+        return found
 
     def load_uses(self, targets: Iterable[int]) -> Mapping[int, list[Use]]:
         """Read those of many targets at once. The result holds them, among others."""

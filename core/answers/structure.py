@@ -1,4 +1,4 @@
-"""The shape of a repository or of one folder: its parts, how they lean on each other, its centre."""
+"""The shape of a repository or a folder: its parts, how they lean on each other, its centre."""
 
 from collections import Counter
 from typing import NamedTuple

@@ -11,25 +11,25 @@ from codemoor.core.errors import Refusal
 from codemoor.core.indexing.sync import Syncer, Work
 from codemoor.core.indexing.update import Progress
 from codemoor.core.languages.registry import language_name
-from codemoor.core.notes.store import NoteStore
+from codemoor.core.notes.store import Stores
+from codemoor.core.source.root import local_folder
 from codemoor.core.store.database import BROKEN, Database
 
 _NO_ROOM = (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError, OSError)
 
 
 class Freshness:
-    def __init__(self, root: Path, local: Path, store: NoteStore, watch: bool) -> None:
+    def __init__(self, root: Path, local: Path, stores: Stores, watch: bool) -> None:
         self.lock = RLock()
-        self.notes_lock = RLock()
         self._root = root
         self._path = local / "index.db"
-        self._store = store
+        self._stores = stores
         self._syncer: Syncer | None = None
         self.watcher = None
         if watch:
             from codemoor.core.source.watcher import Watcher
 
-            self.watcher = Watcher(root, local, language_name)
+            self.watcher = Watcher(root, local, stores.org.folder, language_name)
 
     @property
     def unnamed(self) -> list[str]:
@@ -38,7 +38,7 @@ class Freshness:
     @property
     def revision(self) -> object:
         """It differs after any sync that changed what the answers would be."""
-        return self._syncer and (id(self._syncer), self._syncer.revision), self._store.revision
+        return self._syncer and (id(self._syncer), self._syncer.revision), self._stores.revision
 
     def sync(self, progress: Progress) -> Work:
         with self.lock, self._explained():
@@ -62,14 +62,14 @@ class Freshness:
             self._syncer = None
         is_new = self._syncer is None
         if self._syncer is None:
+            local_folder(self._root)  # someone may have deleted it
             self._syncer = Syncer(self._root, Database(self._path))
             self._syncer.database.configure()
         # The first answer does not wait for the watcher to start.
         watcher = None if is_new else self.watcher
-        files, notes = watcher.hints(self._syncer.paths) if watcher else (None, None)
+        files, notes, org = watcher.hints(self._syncer.paths) if watcher else (None, None, None)
         try:
-            with self.notes_lock:
-                self._store.refresh(notes)
+            self._stores.refresh(notes, org)
             return self._syncer.sync(files, progress)
         except BaseException:
             if self.watcher:

@@ -85,6 +85,6 @@ class Job:
 
 def _packed(pending: Unresolved) -> bytes:
     try:
-        return marshal.dumps(tuple(pending))
+        return marshal.dumps(tuple(pending))  # type: ignore[arg-type]
     except ValueError:
         raise Skipped("nested too deeply") from None

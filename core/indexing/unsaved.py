@@ -11,8 +11,8 @@ from codemoor.core.graph.evaluator import Evaluator
 from codemoor.core.graph.outline import Outline, changed_keys, presence_keys
 from codemoor.core.indexing import analysis
 from codemoor.core.indexing.outlines import LayeredOutlines
-from codemoor.core.source.paths import PathSet
 from codemoor.core.languages.reading import Analysed
+from codemoor.core.source.paths import PathSet
 from codemoor.core.store import writer
 from codemoor.core.store.reader import Symbol
 from codemoor.core.store.records import Extracted, FileRow, pack_outline, unpack_outline
@@ -34,7 +34,7 @@ def affected_by(db: apsw.Connection, paths: PathSet, outlines: Mapping[str, Outl
 
 
 class Overlay:
-    """Belongs to one state of the index. It repeats only the work that a change in a text undoes."""
+    """Belongs to one state of the index. It repeats only the work that an edit undoes."""
 
     def __init__(self, root: Path, db: apsw.Connection, paths: PathSet) -> None:
         self._root = root

@@ -82,7 +82,7 @@ def _serve(root: Path, max_file_kb: int) -> None:
     from codemoor.core.indexing.job import Job
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Little of what a job makes is cyclic garbage, and looking for it would take a third of the time.
+    # Little of what a job makes is cyclic garbage, and looking for it is slow.
     gc.disable()
     job = Job(root, max_file_kb)
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

@@ -133,7 +133,7 @@ def parse(note: str, name: str, data: bytes) -> Version:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         if any(
             isinstance(event, yaml.AliasEvent)
-            for event in "*" in front[1] and yaml.parse(front[1], loader) or ()
+            for event in ("*" in front[1] and yaml.parse(front[1], loader)) or ()
         ):
             raise Unreadable("its front matter uses YAML aliases")
         fields = yaml.load(front[1], loader) or {}

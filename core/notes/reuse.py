@@ -1,4 +1,4 @@
-"""`state.db`: how often this person's questions found each note. It is user data, and is migrated."""
+"""`state.db`: how often this person's questions found each note. It is migrated, never rebuilt."""
 
 import contextlib
 from collections.abc import Iterable
@@ -24,7 +24,8 @@ class Reuse:
         if self._db is None or not self._path.exists():
             db = apsw.Connection(str(self._path))
             db.set_busy_timeout(2000)
-            db.pragma("synchronous", "OFF")
+            db.pragma("journal_mode", "WAL")
+            db.pragma("synchronous", "NORMAL")
             if db.pragma("user_version") < len(_MIGRATIONS):
                 db.execute("BEGIN IMMEDIATE")
                 for done in range(db.pragma("user_version"), len(_MIGRATIONS)):
@@ -42,7 +43,8 @@ class Reuse:
 
     def record(self, notes: Iterable[str]) -> None:
         now = datetime.now(UTC).strftime("%Y-%m-%d")
-        sql = "INSERT INTO reuse VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
+        sql = "INSERT INTO reuse VALUES (?1, 1, ?2)"
+        sql += " ON CONFLICT DO UPDATE SET count = count + 1, last = ?2"
         if rows := [(note, now) for note in notes]:
             with contextlib.suppress(apsw.Error), self._connection() as db:
                 db.executemany(sql, rows)

@@ -4,8 +4,9 @@ import contextlib
 import marshal
 import os
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from threading import RLock
 from typing import Any, NamedTuple
 
 from codemoor.core.errors import Refusal
@@ -21,6 +22,7 @@ class Note(NamedTuple):
     id: str
     versions: tuple[Version, ...]  # oldest first
     heads: tuple[Version, ...]  # those that no other follows; more than one is a fork
+    is_org: bool = False  # shared by all of a person's projects
 
     @property
     def current(self) -> Version:
@@ -31,21 +33,22 @@ def random_name(length: int) -> str:
     return "".join(secrets.choice(_ALPHABET) for _ in range(length))
 
 
-def _assemble(note: str, versions: Iterable[Version]) -> Note:
+def _assemble(note: str, versions: Iterable[Version], is_org: bool) -> Note:
     ordered = tuple(sorted(versions, key=lambda v: (v.number, v.created, v.name)))
     followed = {name for version in ordered for name in version.parents}
-    # A version that was copied or written by hand may not name its parents. It follows all before it.
+    # A version that was written by hand may not name its parents. It follows all before it.
     for version in ordered[1:]:
         earlier = {v.name for v in ordered if v.number == version.number - 1}
         if earlier.isdisjoint(version.parents):
             followed.update(v.name for v in ordered if v.number < version.number)
     heads = tuple([version for version in ordered if version.name not in followed])
-    return Note(note, ordered, heads or ordered[-1:])
+    return Note(note, ordered, heads or ordered[-1:], is_org)
 
 
 class NoteStore:
-    def __init__(self, folder: Path, cache: Path | None = None) -> None:
+    def __init__(self, folder: Path, cache: Path, is_org: bool = False) -> None:
         self.folder = folder
+        self._is_org = is_org
         self.notes: dict[str, Note] = {}
         self.problems: dict[str, dict[str, str]] = {}  # note -> file -> cause
         self.revision = 0
@@ -58,7 +61,7 @@ class NoteStore:
         if self._files is None:
             self._files, ids = self._read_cache(), None
         if ids is None:
-            ids = {*_names(self.folder), *self._files, *self.notes}
+            ids = {*_names(self.folder.resolve()), *self._files, *self.notes}
         changed = {note: files for note in ids if (files := self._read(note)) is not None}
         if changed:
             notes, problems = dict(self.notes), dict(self.problems)
@@ -66,7 +69,7 @@ class NoteStore:
                 notes.pop(note, None)
                 problems.pop(note, None)
                 if versions := [found for found in files.values() if isinstance(found, Version)]:
-                    notes[note] = _assemble(note, versions)
+                    notes[note] = _assemble(note, versions, self._is_org)
                 if len(versions) < len(files):
                     problems[note] = {
                         name: why for name, why in files.items() if isinstance(why, str)
@@ -88,7 +91,7 @@ class NoteStore:
             elif stamped is not None:
                 now[name] = (stamped, _read_version(note, Path(folder, name)))
                 self._parsed += stamped != UNSURE
-        if note.endswith(".md"):
+        if note.endswith(".md") and note != "README.md":
             now[""] = (UNSURE, "a note is a folder of numbered files, such as <id>/1.md")
         self._files[note] = now
         found = {name: entry[1] for name, entry in now.items()}
@@ -128,10 +131,10 @@ class NoteStore:
 
     def _read_cache(self) -> dict[str, dict[str, tuple[int, Version | str]]]:
         def version(row: Any) -> Version:
-            return Version(*row[:3], tuple(map(Anchor._make, row[3])), *row[4:])
+            return Version._make((*row[:3], tuple(map(Anchor._make, row[3])), *row[4:]))
 
         try:
-            fields, rows = marshal.loads(self._cache.read_bytes()) if self._cache else ((), {})
+            fields, rows = marshal.loads(self._cache.read_bytes())
             if fields != (Version._fields, Anchor._fields):
                 return {}
             return {
@@ -151,11 +154,33 @@ class NoteStore:
             ]
             for note, files in (self._files or {}).items()
         }
-        if self._cache:
-            with contextlib.suppress(OSError):
-                staging = self._cache.with_suffix(f".{os.getpid()}")
-                staging.write_bytes(marshal.dumps(((Version._fields, Anchor._fields), rows)))
-                staging.replace(self._cache)
+        with contextlib.suppress(OSError):
+            staging = self._cache.with_suffix(f".{os.getpid()}")
+            staging.write_bytes(marshal.dumps(((Version._fields, Anchor._fields), rows)))
+            staging.replace(self._cache)
+
+
+class Stores:
+    """The repository's notes and the organisation's, as one."""
+
+    def __init__(self, project: NoteStore, org: NoteStore) -> None:
+        self.project = project
+        self.org = org
+        self.lock = RLock()
+        self.revision = 0
+        self.contents: tuple[Mapping[str, Note], Mapping[str, Mapping[str, str]]] = ({}, {})
+
+    def refresh(self, project: Collection[str] | None, org: Collection[str] | None) -> None:
+        with self.lock:
+            self.project.refresh(project)
+            self.org.refresh(org)
+            if self.revision != (revision := self.project.revision + self.org.revision):
+                notes = self.org.notes | self.project.notes
+                self.contents = notes, self.org.problems | self.project.problems
+                self.revision = revision
+
+    def add(self, version: Version, is_org: bool) -> None:
+        (self.org if is_org else self.project).add(version)
 
 
 def _names(folder: Path | str) -> list[str]:

@@ -19,7 +19,7 @@ class Imported(NamedTuple):
 
 
 def export_rows(shelf: Shelf) -> Iterator[dict[str, Any]]:
-    for note in sorted(shelf.notes.values()):
+    for note in sorted(note for note in shelf.notes.values() if not note.is_org):
         for version in note.versions:
             row = {"id": note.id, "version": version.number, "name": version.name}
             at = [anchor.at for anchor in version.anchors]
@@ -54,7 +54,7 @@ def import_rows(upkeep: Upkeep, data: bytes) -> Imported:
         ):
             known += 1
             continue
-        upkeep.store.add(version)
+        upkeep.stores.add(version, False)
         files.add((version.note, version.name))
         sayings.add(_saying(version))
         written[version.note] = None

@@ -9,14 +9,17 @@ from codemoor.core.errors import Refusal
 from codemoor.core.notes import state as s
 from codemoor.core.notes.anchors import anchor_at, anchor_on
 from codemoor.core.notes.format import Anchor, Version, would_look_merged
+from codemoor.core.notes.meaning import settled_mark
 from codemoor.core.notes.memory import Checked
-from codemoor.core.notes.store import NoteStore, random_name
+from codemoor.core.notes.store import Stores, random_name
+from codemoor.core.notes.validity import valid_through
 from codemoor.core.redaction import REDACTED, redact
 from codemoor.core.source.git import commit_of, git_text
 from codemoor.core.view import View
 
 LONGEST_TEXT = 4000
 MOST_ANCHORS = 20
+_COMPATIBLE = "compatible_with"
 
 
 class Written(NamedTuple):
@@ -26,23 +29,26 @@ class Written(NamedTuple):
 
 
 class Upkeep:
-    def __init__(self, view: View, store: NoteStore) -> None:
+    def __init__(self, view: View, stores: Stores) -> None:
         self.view = view
-        self.store = store
+        self.stores = stores
         self._remarks: list[str] = []
 
-    def remember(self, text: str, at: Sequence[str]) -> Written:
+    def remember(self, text: str, at: Sequence[str], is_org: bool) -> Written:
+        if is_org and at:
+            raise Refusal("an organisation's note is shared by all projects, so it has no anchor")
         text, anchors = self.checked_text(text), self.anchors(at)
-        addresses = {anchor.at for anchor in anchors}
+        addresses, wording = {anchor.at for anchor in anchors}, _plain(text)
         for note in self.view.memory.shelf.active:
-            if note.current.text == text:
+            if note.is_org == is_org and _plain(note.current.text) == wording:
                 same = self.view.memory.check(note)
                 if {mooring.address for mooring in same.moorings} == addresses:
                     if same.state in (s.STALE, s.SUSPECT):
                         return self._follow(same, "confirm", "Confirmed", anchors=anchors)
+                    self.view.reuse.record([note.id])
                     return self._written(note.id, "Already known as")
         version = self.first_version(text, anchors)
-        self.store.add(version)
+        self.stores.add(version._replace(commit="") if is_org else version, is_org)
         return self._written(version.note, "Remembered")
 
     def confirm(self, note: str) -> Written:
@@ -51,26 +57,56 @@ class Upkeep:
 
     def revise(self, note: str, text: str) -> Written:
         checked, text = self._active(note), self.checked_text(text)
-        return self._follow(
-            checked, "revise", "Revised", text=text, anchors=self._renewed(checked, False)
-        )
+        other = tuple([field for field in checked.current.other if field[0] != _COMPATIBLE])
+        anchors = self._renewed(checked, False)
+        return self._follow(checked, "revise", "Revised", text=text, anchors=anchors, other=other)
 
     def move(self, note: str, at: Sequence[str]) -> Written:
         checked, anchors = self._active(note), self.anchors(at)
+        if checked.note.is_org:
+            raise Refusal(f"note {checked.id} is the organisation's, so it has no anchor")
         if self._remarks or not anchors:
             raise Refusal("\n".join(self._remarks) or "say where the note should go")
         return self._follow(checked, "move", "Moved", anchors=anchors)
 
-    def retire(self, note: str) -> Written:
+    def retire(self, note: str, through: str) -> Written:
         checked = self.view.memory.get(note)
-        if not checked.is_active and len(checked.note.heads) == 1:
-            return self._written(checked.id, "Already retired:")
-        return self._follow(checked, "retire", "Retired", status="retired")
+        if not checked.is_active and len(checked.note.heads) == 1 and not through:
+            return self._written(checked.id, "Already out of use:")
+        until = through and valid_through(self.view.root, through)
+        return self._follow(checked, "retire", "Retired", status="retired", valid_through=until)
+
+    def supersede(self, note: str, by: str) -> Written:
+        loser, winner = self._pair(note, by)
+        changes = {"status": "superseded", "superseded_by": winner.id}
+        return self._follow(loser, "supersede", "Superseded", **changes)
+
+    def keep_both(self, note: str, other: str) -> Written:
+        """They are not flagged again while their texts stay."""
+        checked, second = self._pair(note, other)
+        # Every project reads the organisation's notes, so the mark goes on the project's own.
+        checked, second = (second, checked) if checked.note.is_org else (checked, second)
+        fields = dict(checked.current.other)
+        marks = fields.get(_COMPATIBLE)
+        fields[_COMPATIBLE] = [
+            *(marks if isinstance(marks, list) else ()),
+            settled_mark(second.note),
+        ]
+        return self._follow(
+            checked, "keep", f"Kept beside {second.id}:", other=tuple(fields.items())
+        )
+
+    def _pair(self, one: str, other: str) -> tuple[Checked, Checked]:
+        pair = self._active(one), self._active(other)
+        if pair[0].id == pair[1].id:
+            raise Refusal("name two different notes")
+        return pair
 
     def restore(self, note: str, version: str) -> Written:
         checked = self.view.memory.get(note)
         old = version_named(checked, version)
-        kept = {"text": old.text, "anchors": old.anchors, "commit": old.commit}
+        kept = {"text": old.text, "anchors": old.anchors}
+        kept |= {"valid_through": "", "superseded_by": "", "other": old.other}
         return self._follow(checked, "restore", "Restored", status="active", **kept)
 
     def checked_text(self, text: str) -> str:
@@ -141,11 +177,16 @@ class Upkeep:
         name = f"{note.versions[-1].number + 1}-{random_name(4)}"
         parents = tuple([head.name for head in note.heads])
         version = note.current._replace(name=name, parents=parents, action=action, **self._signed)
-        self.store.add(version._replace(**changes))
+        changes |= {"commit": ""} if note.is_org else {}
+        self.stores.add(version._replace(**changes), note.is_org)
         return self._written(note.id, done)
 
     def _written(self, note: str, action: str) -> Written:
         return Written(note, action, tuple(self._remarks))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".")
 
 
 def version_named(checked: Checked, written: str) -> Version:

@@ -37,9 +37,14 @@ def activity(view: View, form: Form, since: str) -> Answer:
             "flagged": flagged_data,
         }
     page = Page(form)
-    add_notes(page, "Notes that these changes flagged", flagged, True, 0.25)
+    add_notes(page, view, "Notes that these changes flagged", flagged, True, 0.25)
     add_notes(
-        page, "Notes written or changed", [one for one in notes if one not in flagged], True, 0.25
+        page,
+        view,
+        "Notes written or changed",
+        [one for one in notes if one not in flagged],
+        True,
+        0.25,
     )
     if not has_git:
         page.section("Changes to the code are read from git, and there is no commit here.")

@@ -11,7 +11,7 @@ from codemoor.core.graph.sites import OPEN, POSSIBLE, RESOLVED, UNKNOWN
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.registry import language_named
 from codemoor.core.notes.memory import Checked
-from codemoor.core.reports.notes import add_notes, distinct, notes_data, note_text
+from codemoor.core.reports.notes import add_notes, distinct, note_text, notes_data
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.reports.places import add_places, place_data
 from codemoor.core.search.ranking import search
@@ -61,9 +61,7 @@ def add_caveats(page: Page, symbols: Sequence[Symbol], found: int) -> None:
     """What a count of uses cannot tell."""
     symbol = symbols[0]
     if symbols[1:] and symbol.kind in f.FUNCTION_KINDS:
-        page.add(
-            f"  With {count(len(symbols) - 1, 'overload')}; add #1, #2, … to the name to ask about one."
-        )
+        page.add(f"  With {count(len(symbols) - 1, 'overload')}; add #1, #2, … to ask about one.")
     if not language_named(symbol.language).resolves_calls:
         page.add(
             "  Calls are not resolved in this language, so its uses are not known. Search the text."
@@ -146,8 +144,8 @@ def described(view: View, form: Form, written: str) -> Answer:
         "",
         0.2,
     )
-    add_notes(page, "Notes", notes_on(view, symbols), False)
-    add_notes(page, "Notes nearby", notes_around(view, symbol), True, 0.25)
+    add_notes(page, view, "Notes", notes_on(view, symbols), False)
+    add_notes(page, view, "Notes nearby", notes_around(view, symbol), True, 0.25)
     if table:
         columns = [f"{column['key']} {column['type']}".strip() for column in table["columns"]]
         page.section(
@@ -188,7 +186,7 @@ def searched(view: View, form: Form, query: str) -> Answer:
 
     def card(symbol: Symbol) -> str:
         details = [f"  {shortened(text, 200)}" for text in (symbol.signature, symbol.doc) if text]
-        notes = [note_text(one, False, 200) for one in notes_on(view, [symbol])]
+        notes = [note_text(view, one, False, 200) for one in notes_on(view, [symbol])]
         more = [f"  … {len(notes) - 3} more notes"] * (len(notes) > 3)
         return "\n".join((heading(symbol), *details, *notes[:3], *more))
 

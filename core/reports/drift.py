@@ -17,10 +17,9 @@ def drift(view: View, form: Form) -> Answer:
     if not tables:
         return "No Drizzle table was found, so no write was checked. Other schemas are not read."
     page = Page(form)
-    page.add(
-        f"{count(len(findings), 'finding') if findings else 'No drift'} in {count(checked, 'checked write')}"
-        f" to {count(tables, 'table')}; {len(skipped):,} skipped."
-    )
+    found = count(len(findings), "finding") if findings else "No drift"
+    writes = f"{count(checked, 'checked write')} to {count(tables, 'table')}"
+    page.add(f"{found} in {writes}; {len(skipped):,} skipped.")
     rows = (
         f"  {d.path}:{d.line}: {d.message} (schema: {d.schema_path}:{d.schema_line})"
         for d in findings

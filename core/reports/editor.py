@@ -12,7 +12,9 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.registry import language_named
 from codemoor.core.notes import state as s
 from codemoor.core.notes.memory import Checked
+from codemoor.core.notes.trust import trust_of
 from codemoor.core.reports.cards import notes_on
+from codemoor.core.reports.notes import labels_of, rivals_of
 from codemoor.core.reports.page import count, inert, shortened
 from codemoor.core.reports.places import name_of, ordered, reason_of
 from codemoor.core.store.reader import Symbol
@@ -58,6 +60,7 @@ class Warning(NamedTuple):
     message: str
     note: str = ""
     related: Labelled | None = None
+    rival: str = ""  # the note that it conflicts with
 
 
 def as_markdown(text: str) -> str:
@@ -111,11 +114,18 @@ def hover(view: View, path: str, line: int, col: int) -> Hover | None:
     marked, plain = [], []
     for one in notes[:_NOTES_IN_A_HOVER]:
         reasons = "; ".join(mooring.reason for mooring in one.moorings if mooring.reason)
-        why, text = reasons and f": {reasons}", one.current.text
-        marked.append(
-            f"**{one.state}**{as_markdown(why)} · note {as_markdown(one.id)}  \n{as_markdown(text)}"
+        state, *others = labels_of(view, one)
+        facts = (
+            reasons and f": {reasons}",
+            *others,
+            f"trust {trust_of(view, one).score}",
+            f"note {one.id}",
         )
-        plain.append(inert(f"{one.state}{why} · note {one.id}\n{text}"))
+        about, text = " · ".join(facts), one.current.text
+        marked.append(
+            f"**{state}**{' ' * (not reasons)}{as_markdown(about)}  \n{as_markdown(text)}"
+        )
+        plain.append(inert(f"{state}{about}\n{text}"))
     rest = [f"… {len(notes) - _NOTES_IN_A_HOVER} more notes"] * (len(notes) > _NOTES_IN_A_HOVER)
     rest += [_impact_line(view, symbol, notes) for symbol in symbols[:1]]
     return Hover(spot, "\n\n".join(marked + rest), "\n\n".join(plain + rest))
@@ -129,8 +139,10 @@ def lenses(view: View, path: str) -> list[Lens]:
         symbol
         for symbol in view.codemap.symbols_in(path)
         if symbol.key in noted
-        or (symbol.kind in _LENSED and not (symbol.flags & f.SIGNATURE and "#" in symbol.key))
-        and language_named(symbol.language).resolves_calls
+        or (
+            (symbol.kind in _LENSED and not (symbol.flags & f.SIGNATURE and "#" in symbol.key))
+            and language_named(symbol.language).resolves_calls
+        )
     ]
     preload(view.codemap, symbols)
     return [
@@ -160,22 +172,37 @@ def impact_places(view: View, written: str) -> list[Labelled]:
                 Labelled(Spot(use.path, use.line, use.col, len(via.name) if via else 0), label)
             )
     for one in notes_on(view, symbols):
-        text = " ".join(inert(shortened(one.current.text, 200)).split())
-        found.append(Labelled(_spot(symbols[0]), f"{one.state} note: {text}"))
+        found.append(Labelled(_spot(symbols[0]), f"{one.state} note: {_brief(one)}"))
     return found
+
+
+def _brief(checked: Checked) -> str:
+    return " ".join(inert(shortened(checked.current.text, 200)).split())
 
 
 def warnings(view: View, path: str) -> list[Warning]:
     found = []
+    paired: set[tuple[str, str]] = set()
     code = view.sources.code(path)
     for one, mooring in view.memory.in_file(path):
-        if code and mooring.state in _CODES:
-            places = (mooring.key, mooring.key.rpartition(".")[0])
-            near = next(filter(None, map(code.definitions.get, places)), None)
-            spot = Spot(path, near.line, near.col, len(near.name)) if near else Spot(path, 1, 0, 0)
-            text = " ".join(shortened(one.current.text, 300).split())
-            message = f"{mooring.state.capitalize()} note, as {mooring.reason}: {text}"
+        if code is None:
+            continue
+        places = (mooring.key, mooring.key.rpartition(".")[0])
+        near = next(filter(None, map(code.definitions.get, places)), None)
+        spot = Spot(path, near.line, near.col, len(near.name)) if near else Spot(path, 1, 0, 0)
+        if mooring.state in _CODES:
+            message = f"{mooring.state.capitalize()} note, as {mooring.reason}: {_brief(one)}"
             found.append(Warning(spot, _CODES[mooring.state], inert(message), one.id))
+        if len(one.note.heads) > 1:
+            message = f"Note changed on two branches: {_brief(one)}"
+            found.append(Warning(spot, "note-conflict", inert(message), one.id))
+        for other, kind, why in rivals_of(view, one):
+            # Both notes are here, and one warning serves for the pair.
+            if kind == "conflict" and (other, one.id) not in paired:
+                paired.add((one.id, other))
+                texts = f'"{_brief(one)}" and "{_brief(view.memory.get(other))}"'
+                message = f"Notes may conflict ({why}): {texts}"
+                found.append(Warning(spot, "note-conflict", inert(message), one.id, rival=other))
     for drift in check_drift(view.codemap).findings:
         if drift.path == path:
             schema = Spot(drift.schema_path, drift.schema_line, drift.schema_col, 0)

@@ -76,7 +76,7 @@ def who_uses(view: View, form: Form, written: str, within: str) -> Answer:
     page = Page(form, 6000)
     page.add(heading(symbols[0]))
     add_caveats(page, symbols, len(found.resolved) + len(found.possible))
-    add_notes(page, "Notes", notes_on(view, symbols), False)
+    add_notes(page, view, "Notes", notes_on(view, symbols), False)
     _add_list(page, codemap, "Resolved uses", resolved, 0.65 if possible else 0.9)
     _add_list(page, codemap, "Possible uses", possible, 0.7)
     _add_imports(page, found.imports, [*found.resolved, *found.possible])
@@ -127,7 +127,7 @@ def _add_impact(
     _add_list(page, codemap, "Might break", impact.might_break, 0.6)
     if hops := impact.stopped_after:
         page.add(
-            f"  Users more than {count(hops, 'call')} away are not counted. Ask about one of these to go on."
+            f"  Users over {count(hops, 'call')} away are not counted. Ask about these to go on."
         )
     _add_imports(page, impact.imports, impact.will_break)
     by_file: dict[str, int] = {}
@@ -139,7 +139,7 @@ def _add_impact(
         for path, n in sorted(by_file.items(), key=lambda item: (-item[1], item[0]))
     ]
     page.rows(rows, sum(by_file.values()), "--json lists all", 0.4)
-    add_notes(page, "Notes that rest on it", _notes_at_risk(view, symbols), True, 0.8)
+    add_notes(page, view, "Notes that rest on it", _notes_at_risk(view, symbols), True, 0.8)
 
 
 def _narrowed(view: View, impact: Impact, within: str) -> Impact:
@@ -158,7 +158,7 @@ def of_symbol(view: View, form: Form, written: str, within: str) -> Answer:
     page = Page(form)
     page.add(heading(symbols[0]))
     add_caveats(page, symbols, len(whole.will_break) + len(whole.might_break))
-    add_notes(page, "Notes", notes_on(view, symbols), False, 0.3)
+    add_notes(page, view, "Notes", notes_on(view, symbols), False, 0.3)
     _add_impact(page, view, view.codemap, impact, symbols)
     return page.text()
 
@@ -199,6 +199,6 @@ def of_diff(view: View, form: Form, ref: str, within: str) -> Answer:
     page = Page(form)
     page.add(f"Changes since {ref} ({len(changes):,}):")
     page.rows(change_rows(changes), len(changes), "--json lists all", 0.25)
-    add_notes(page, "Notes on them", notes_on(view, symbols), True, 0.3)
+    add_notes(page, view, "Notes on them", notes_on(view, symbols), True, 0.3)
     _add_impact(page, view, codemap, impact, symbols)
     return page.text()

@@ -4,18 +4,36 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from codemoor.core.notes import state as s
-from codemoor.core.notes.format import Version
 from codemoor.core.notes.memory import Checked
 from codemoor.core.notes.recall import recall
 from codemoor.core.notes.transfer import Imported
 from codemoor.core.notes.trust import trust_of
 from codemoor.core.notes.upkeep import Written
+from codemoor.core.notes.validity import label, notes_as_of
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.view import View
 
 _DEFAULT_RECALLED = 10
 _LISTED_TEXT = 700  # characters of a note in a list
-MORE_NOTES = "`recall` with that place as `at` lists them"
+_MORE_NOTES = "`recall` with that place as `at` lists them"
+
+
+def rivals_of(view: View, checked: Checked) -> list[tuple[str, str, str]]:
+    """For each note that clashes with it: that note's id, how they clash, and why."""
+    pairs = view.meaning.conflicts_of(view, checked)
+    return [(pair.notes[pair.notes[0] == checked.id], pair.kind, pair.reason) for pair in pairs]
+
+
+def labels_of(view: View, checked: Checked) -> list[str]:
+    """Its state, and whatever else bears on believing it."""
+    current = checked.current
+    labels = [checked.state, *["organisation"] * checked.note.is_org]
+    if not checked.is_active:
+        labels.append(current.status + (current.superseded_by and f" by {current.superseded_by}"))
+    labels += [f"valid through {label(current)}"] * bool(current.valid_through)
+    labels += ["forked"] * (len(checked.note.heads) > 1)
+    conflicting = [other for other, kind, _ in rivals_of(view, checked) if kind == "conflict"]
+    return labels + [f"conflicts with {', '.join(conflicting[:3])}"] * bool(conflicting)
 
 
 def note_data(view: View, checked: Checked) -> dict[str, Any]:
@@ -26,10 +44,17 @@ def note_data(view: View, checked: Checked) -> dict[str, Any]:
         "text": current.text,
         "anchors": [mooring.address for mooring in checked.moorings],
         "state": checked.state,
+        "reasons": [mooring.reason for mooring in checked.moorings if mooring.reason],
         "trust": trust.score,
         "trust_reasons": trust.reasons,
         "status": current.status,
-        "reasons": [mooring.reason for mooring in checked.moorings if mooring.reason],
+        "valid_through": label(current) or None,
+        "superseded_by": current.superseded_by or None,
+        "org": checked.note.is_org,
+        "conflicts": [
+            {"note": other, "kind": kind, "reason": why}
+            for other, kind, why in rivals_of(view, checked)
+        ],
         "created": current.created,
         "author": current.author,
     }
@@ -39,12 +64,15 @@ def notes_data(view: View, notes: Iterable[Checked]) -> list[dict[str, Any]]:
     return [note_data(view, checked) for checked in notes]
 
 
-def note_text(checked: Checked, where: bool = True, most: int = _LISTED_TEXT) -> str:
-    """Its later lines are indented, so that no text can pass for another note or a heading."""
-    status = "" if checked.is_active else f", {checked.current.status}"
-    fork = ", forked" * (len(checked.note.heads) > 1)
-    text = shortened(checked.current.text, most).replace("\n", "\n      ")
-    lines = [f"  [{checked.state}{status}{fork}] {text} (note {checked.id})"]
+def indented(text: str) -> str:
+    """So that no line of a note can pass for another note or a heading."""
+    return text.replace("\n", "\n      ")
+
+
+def note_text(view: View, checked: Checked, where: bool = True, most: int = _LISTED_TEXT) -> str:
+    text = indented(shortened(checked.current.text, most))
+    trust = trust_of(view, checked).score
+    lines = [f"  [{', '.join(labels_of(view, checked))}] {text} (note {checked.id}, trust {trust})"]
     for mooring in checked.moorings:
         if where or (mooring.reason and len(checked.moorings) > 1):
             lines.append(f"    at {mooring.address}{mooring.reason and ': '}{mooring.reason}")
@@ -53,14 +81,29 @@ def note_text(checked: Checked, where: bool = True, most: int = _LISTED_TEXT) ->
     return "\n".join(lines)
 
 
+def _add_advice(page: Page, notes: Sequence[Checked]) -> None:
+    if any(one.state in (s.STALE, s.ORPHANED) and one.is_active for one in notes):
+        page.add("  Showing a stale note gives the change. Then confirm, revise or retire it.")
+
+
 def add_notes(
-    page: Page, title: str, notes: Sequence[Checked], where: bool, share: float = 0.4
+    page: Page, view: View, title: str, notes: Sequence[Checked], where: bool, share: float = 0.4
 ) -> None:
     if notes:
         page.section(f"{title} ({len(notes)}):")
-        page.rows((note_text(one, where) for one in notes), len(notes), MORE_NOTES, share)
-        if any(one.state in (s.STALE, s.ORPHANED) for one in notes):
-            page.add("  Check a stale note against the code, then confirm, revise or retire it.")
+        page.rows((note_text(view, one, where) for one in notes), len(notes), _MORE_NOTES, share)
+        _add_advice(page, notes)
+
+
+def add_conflicts(page: Page, view: View, checked: Checked) -> None:
+    rivals = rivals_of(view, checked)
+    for other, kind, why in rivals[:5]:
+        verb = "conflict with" if kind == "conflict" else "be a duplicate of"
+        page.add(
+            f"It may {verb} this note ({why}):", note_text(view, view.memory.get(other), False, 300)
+        )
+    if rivals:
+        page.add("Supersede one by the other, or keep both.")
 
 
 def distinct(notes: Iterable[Checked]) -> list[Checked]:
@@ -68,31 +111,49 @@ def distinct(notes: Iterable[Checked]) -> list[Checked]:
 
 
 def _problems(view: View) -> list[dict[str, str]]:
+    def folder(note: str) -> str:
+        own = f".codemoor/notes/{note}"
+        return own if (view.root / own).exists() else f"(organisation's notes)/{note}"
+
     return [
-        {"path": f".codemoor/notes/{note}/{name}".rstrip("/"), "reason": cause}
+        {"path": f"{folder(note)}/{name}".rstrip("/"), "reason": cause}
         for note, files in sorted(view.memory.shelf.problems.items())
         for name, cause in sorted(files.items())
     ]
 
 
-def _listing(view: View, form: Form, notes: Sequence[Checked], total: int, none: str) -> Answer:
+def _listing(
+    view: View, form: Form, notes: Sequence[Checked], total: int, none: str, remark: str = ""
+) -> Answer:
     problems = _problems(view)
     if form.json:
-        return {"notes": notes_data(view, notes), "total": total, "unreadable": problems}
+        return {
+            "notes": notes_data(view, notes),
+            "total": total,
+            "unreadable": problems,
+            "remark": remark,
+        }
     page = Page(form)
     if problems:
         page.add(f"{count(len(problems), 'note file')} cannot be read:")
         page.rows((f"  {one['path']}: {one['reason']}" for one in problems), len(problems), "", 0.3)
     page.section(f"{count(total, 'note')}:" if total else none)
-    page.rows(map(note_text, notes), total, "ask more narrowly, or raise the limit")
+    rows = (note_text(view, one) for one in notes)
+    page.rows(rows, total, "ask more narrowly, or raise the limit", 0.95)
+    _add_advice(page, notes)
+    page.add(*[remark] * bool(remark))
     return page.text()
 
 
-def recalled(view: View, form: Form, query: str, at: Sequence[str]) -> Answer:
-    notes, total = recall(view, query, at, form.limit or _DEFAULT_RECALLED)
-    stored = len(view.memory.shelf.active)
-    none = f"None of {count(stored, 'note')} matches." if stored else "There are no notes yet."
-    return _listing(view, form, notes, total, none)
+def recalled(view: View, form: Form, query: str, at: Sequence[str], as_of: str) -> Answer:
+    among = notes_as_of(view, as_of) if as_of else None
+    notes, total = recall(view, query, at, form.limit or _DEFAULT_RECALLED, among)
+    stored = len(view.memory.shelf.active if among is None else among)
+    none = f"None of {count(stored, 'note')} matches." if stored else "There are no notes."
+    answer = _listing(view, form, notes, total, none, view.meaning.remark if query.strip() else "")
+    if query.strip() or at:
+        view.reuse.record(one.id for one in notes)
+    return answer
 
 
 def listed(view: View, form: Form, states: Sequence[str], retired_too: bool) -> Answer:
@@ -101,20 +162,8 @@ def listed(view: View, form: Form, states: Sequence[str], retired_too: bool) -> 
     notes = view.memory.check_all([*shelf.active, *(others if retired_too else ())])
     notes = [one for one in notes if not states or one.state in states]
     notes.sort(key=lambda one: (not one.is_active, s.WORST_FIRST.index(one.state)))
-    none = f"No note is {' or '.join(states)}." if states else "There are no notes yet."
+    none = f"No note is {' or '.join(states)}." if states else "There are no notes."
     return _listing(view, form, notes[: form.limit], len(notes), none)
-
-
-def shown(view: View, form: Form, note: str) -> Answer:
-    checked = view.memory.get(note)
-    if form.json:
-        return note_data(view, checked)
-    page = Page(form)
-    page.add(
-        note_text(checked, most=6000),
-        f"    {_made(checked.current)}; trust {trust_of(view, checked).score}",
-    )
-    return page.text()
 
 
 def written(view: View, form: Form, done: Written) -> Answer:
@@ -122,9 +171,10 @@ def written(view: View, form: Form, done: Written) -> Answer:
     if form.json:
         return note_data(view, checked) | {"remarks": list(done.remarks)}
     page = Page(form)
-    page.add(f"{done.action} note {checked.id}.", note_text(checked, most=200), *done.remarks)
-    if checked.state == s.UNVERIFIED:
+    page.add(f"{done.action} note {checked.id}.", note_text(view, checked, most=200), *done.remarks)
+    if checked.state == s.UNVERIFIED and checked.is_active:
         page.add("The note is kept. To anchor it, move it to the right address.")
+    add_conflicts(page, view, checked)
     return page.text()
 
 
@@ -133,33 +183,9 @@ def imported(view: View, form: Form, done: Imported) -> Answer:
     if form.json:
         return {"imported": len(notes), "known": done.known, "notes": notes_data(view, notes)}
     page = Page(form)
-    page.add(
-        f"Imported {count(len(notes), 'note')}"
-        + (f"; {done.known:,} known already." if done.known else ".")
+    known = f"; {done.known:,} known already" * (done.known > 0)
+    page.add(f"Imported {count(len(notes), 'note')}{known}.")
+    add_notes(
+        page, view, "Not anchored", [one for one in notes if one.state == s.UNVERIFIED], True, 1
     )
-    add_notes(page, "Not anchored", [one for one in notes if one.state == s.UNVERIFIED], True, 1)
-    return page.text()
-
-
-def _made(version: Version) -> str:
-    facts = (version.action, version.created[:10], version.author and f"by {version.author}")
-    return f"version {version.number}: {', '.join(filter(None, facts)) or 'written by hand'}"
-
-
-def history(view: View, form: Form, note: str) -> Answer:
-    versions = view.memory.get(note).note.versions
-    if form.json:
-        fields = ("name", "text", "action", "status", "created", "author", "commit", "parents")
-        rows = [
-            {"version": one.number, "anchors": [anchor.at for anchor in one.anchors]}
-            | {name: getattr(one, name) for name in fields}
-            for one in versions
-        ]
-        return {"versions": rows}
-    page = Page(form)
-    texts = [shortened(one.text, _LISTED_TEXT).replace("\n", "\n    ") for one in versions]
-    rows_of_text = [
-        f"{_made(one)} ({one.name})\n    {text}" for one, text in zip(versions, texts, strict=True)
-    ]
-    page.rows(reversed(rows_of_text), len(versions), "--json lists all")
     return page.text()

@@ -11,7 +11,7 @@ from codemoor.core.notes.memory import Checked
 from codemoor.core.notes.trust import trust_of
 from codemoor.core.redaction import redact
 from codemoor.core.reports.cards import described, symbol_data
-from codemoor.core.reports.notes import notes_data, note_text
+from codemoor.core.reports.notes import note_text, notes_data
 from codemoor.core.reports.page import Answer, Form, Page, count, shortened
 from codemoor.core.source.paths import is_test, is_within, join
 from codemoor.core.store.reader import Symbol
@@ -99,7 +99,10 @@ def overview(view: View, form: Form, written: str) -> Answer:
     if notes:
         page.section(f"Notes ({note_count:,}):")
         page.rows(
-            (note_text(one, most=200) for one in notes), note_count, "`recall` finds them", 0.3
+            (note_text(view, one, most=200) for one in notes),
+            note_count,
+            "`recall` finds them",
+            0.3,
         )
     if parts:
         page.section("Parts (-> what each uses most):")

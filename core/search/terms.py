@@ -49,7 +49,28 @@ _COMMON = frozenset(
     ]
 )
 _ASKING = frozenset(
-    "a about are can did do does how i our should that we what when where which who why you".split()
+    [
+        "a",
+        "about",
+        "are",
+        "can",
+        "did",
+        "do",
+        "does",
+        "how",
+        "i",
+        "our",
+        "should",
+        "that",
+        "we",
+        "what",
+        "when",
+        "where",
+        "which",
+        "who",
+        "why",
+        "you",
+    ]
 )
 
 

@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from threading import Lock, Thread
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from codemoor.core.source.listing import NEVER, list_folders
 from codemoor.core.source.paths import PathSet
 
 _NOTES = ".codemoor/notes"
+_ORG = "\0org"  # stands for any event among the organisation's notes
 _RULES = {".gitignore", ".gitmodules", "config.toml", "exclude", "index"}
 _PATIENCE = 1.0  # seconds to wait for the marker
 _MOST_EVENTS = 2000  # with more, the system may have dropped some
@@ -29,16 +30,19 @@ class Hints(NamedTuple):
 
     files: set[str] | None
     notes: set[str] | None  # their ids
+    org_notes: set[str] | None
 
 
-EVERYTHING = Hints(None, None)
+EVERYTHING = Hints(None, None, None)
 
 
 class Watcher:
     """Whenever it is not sure, or could not start, it says that everything may have changed."""
 
-    def __init__(self, root: Path, local: Path, wanted: Callable[[str], object]) -> None:
+    def __init__(self, root: Path, local: Path, org: Path, wanted: Callable[[str], object]) -> None:
         self._root = root
+        self._org = org.resolve()
+        self._watches_org = False
         self._wanted = wanted
         self._markers = local / "markers"
         self._lock = Lock()
@@ -89,7 +93,7 @@ class Watcher:
 
     def _matters(self, path: str) -> bool:
         name = path.rpartition("/")[2]
-        if path.startswith(_NOTES) or name in _RULES or self._wanted(path):
+        if path.startswith((_NOTES, _ORG)) or name in _RULES or self._wanted(path):
             return True
         return name not in NEVER and (path in self._folders or os.path.isdir(self._root / path))
 
@@ -102,15 +106,16 @@ class Watcher:
         return any(
             path in self._folders or path == _NOTES or os.path.isdir(self._root / path)
             for path in events
-            if not path.startswith(_NOTES + "/") and path.rpartition("/")[2] not in NEVER
+            if not path.startswith((_NOTES + "/", _ORG)) and path.rpartition("/")[2] not in NEVER
         )
 
     def _sorted(self, events: set[str], indexed: PathSet) -> Hints:
         notes = {path.split("/")[2] for path in events if path.startswith(_NOTES + "/")}
-        rest = {path for path in events if not path.startswith(_NOTES + "/")}
+        rest = {path for path in events if not path.startswith((_NOTES + "/", _ORG))}
         others = rest - indexed.files
         unknown = any(self._matters(path) or path in indexed.folders for path in others)
-        return Hints(None if unknown else rest - others, None if _NOTES in rest else notes)
+        org: set[str] | None = set() if self._watches_org and _ORG not in events else None
+        return Hints(None if unknown else rest - others, None if _NOTES in rest else notes, org)
 
     def _pass_marker(self) -> bool:
         """Events come in order, so after that of a new file all earlier writes are known."""
@@ -140,7 +145,9 @@ class Watcher:
         for path in paths:
             relative = path.removeprefix(f"{self._root}{os.sep}").replace(os.sep, "/")
             own = relative.startswith(".codemoor/local/") or path.startswith(str(self._markers))
-            if not own and "node_modules/" not in relative:
+            if path.startswith(str(self._org)):
+                self._events.add(_ORG)
+            elif not own and "node_modules/" not in relative:
                 self._events.add(relative)
         return paths
 
@@ -157,27 +164,28 @@ class Watcher:
             self._starting.start()
 
     def _open(self, indexed: PathSet) -> None:
-        root, markers = self._root, str(self._markers)
+        root = self._root
+
+        def stream(folders: Iterable[Path], recursive: bool) -> RustNotify:
+            paths = [str(folder) for folder in (*folders, self._markers) if folder.is_dir()]
+            return RustNotify(paths, False, False, 0, recursive, True)
+
         with contextlib.suppress(OSError, RuntimeError):
             self._rests_until = time.monotonic() + 30  # unless it works
             self._markers.mkdir(exist_ok=True)
+            watches_org, had_notes = self._org.is_dir(), (root / _NOTES).is_dir()
+            streams = [stream((root / _NOTES if _BY_FOLDER else root, self._org), True)]
             folders: set[str] = set()
+            late: set[str] = set()
             if _BY_FOLDER:
                 folders = {*list_folders(root), *indexed.folders}
                 git = git_text(root, "rev-parse", "--absolute-git-dir")
-                extra = [".codemoor", *([git, f"{git}/info"] if git else [])]
-                watched = [str(root / f) for f in (*folders, *extra) if (root / f).is_dir()]
-                streams = [RustNotify([*watched, markers], False, False, 0, False, True)]
-                notes = [str(root / _NOTES)] if (root / _NOTES).is_dir() else []
-                streams.append(RustNotify([*notes, markers], False, False, 0, True, True))
+                rules = (".codemoor", git, f"{git}/info") if git else (".codemoor",)
+                streams.append(stream([root / folder for folder in (*folders, *rules)], False))
                 # A folder that was made meanwhile has neither a watch nor an event.
                 late = set(list_folders(root)) - folders
-                late |= {_NOTES} if not notes and (root / _NOTES).is_dir() else set()
-            else:
-                streams, late = (
-                    [RustNotify([str(root), markers], False, False, 0, True, True)],
-                    set(),
-                )
+                late |= {_NOTES} if not had_notes and (root / _NOTES).is_dir() else set()
             with self._lock:
                 self._streams, self._folders, self._events = streams, folders, late
                 self._missed, self._rests_until, self._checked = True, 0.0, None
+                self._watches_org = watches_org

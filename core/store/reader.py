@@ -78,7 +78,7 @@ class Reader:
         return self._rows(sql, _listed(targets))
 
     def sites(self, file: int) -> bytes | None:
-        return next(self._rows("SELECT data FROM sites WHERE file = ?", file), (None,))[0]  # type: ignore[no-any-return]
+        return next(self._rows("SELECT data FROM sites WHERE file = ?", file), (None,))[0]
 
     def findings(self) -> Iterator[tuple[int, str, str]]:
         return self._rows("SELECT * FROM findings ORDER BY file, rowid")

@@ -4,10 +4,13 @@ return {
   -- No filetypes: a note can sit on any text file.
   root_markers = { { ".codemoor", ".git" } },
   workspace_required = true,
-  init_options = { listsPlaces = true },
+  init_options = { showsResults = true },
   commands = {
     ["codemoor.showImpact"] = function(command, context)
       require("codemoor").show_impact(command, context)
+    end,
+    ["codemoor.showNote"] = function(command, context)
+      require("codemoor").show_text(command, context)
     end,
   },
   on_attach = function(client, buffer)
