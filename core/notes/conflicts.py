@@ -64,7 +64,8 @@ def judge(one: str, other: str, likeness: float | None, anchored: bool) -> Verdi
 
 def _overlap(a: Claim, b: Claim) -> float:
     fewest = min(len(a.senses), len(b.senses))
-    return len(a.senses.keys() & b.senses.keys()) / fewest if fewest else 0
+    shared = len(a.senses.keys() & b.senses.keys()) + bool(_opposites(a, b))
+    return shared / fewest if fewest else 0
 
 
 def _own(a: Claim, b: Claim) -> list[Word]:
@@ -188,6 +189,12 @@ def _are_opposites(one: Word, other: Word) -> bool:
     return len(shorter) > 3 and any(longer == start + shorter for start in _NEGATING_PREFIXES)
 
 
+def _opposites(a: Claim, b: Claim) -> list[tuple[Word, Word]]:
+    prefixed = [w for w in _own(a, b) + _own(b, a) if w.written.startswith(_NEGATING_PREFIXES)]
+    pairs = product(_own(a, b)[:30], _own(b, a)[:30]) if prefixed else ()
+    return [pair for pair in pairs if _are_opposites(*pair)]
+
+
 def _other_amount(a: Claim, b: Claim) -> str:
     mine = [x for x in a.amounts if all(x[:2] != y[:2] for y in b.amounts)]
     theirs = [y for y in b.amounts if all(x[:2] != y[:2] for x in a.amounts)]
@@ -197,9 +204,8 @@ def _other_amount(a: Claim, b: Claim) -> str:
 
 def _denied(a: Claim, b: Claim) -> str:
     """One denies what the other affirms, or says its opposite."""
-    for x, y in product(_own(a, b)[:30], _own(b, a)[:30]):
-        if _are_opposites(x, y):
-            return _against(x.written, y.written) if x.is_negative == y.is_negative else ""
+    for one, other in _opposites(a, b):
+        return _against(one.written, other.written) if one.is_negative == other.is_negative else ""
     for sense, x in a.senses.items():
         y = b.senses.get(sense)
         if y and x.is_opposite != y.is_opposite:

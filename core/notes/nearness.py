@@ -70,14 +70,14 @@ def nearness(view: View, written: str, notes: Sequence[Note]) -> dict[str, float
         for named in shelf.by_path.get(written_on, {}).values()
         for note in named
     ]
-    moored = [pair for neighbour in place.neighbours for pair in memory.on(*neighbour)]
-    spots += [(one.id, m.path, m.key) for one, m in moored + memory.in_file(place.path)]
     # The shelf files only the active notes' latest versions.
     current = shelf.notes.get
     others = [n for n in notes if n.heads[-1].status != "active" or current(n.id) is not n]
-    unfiled = {note.id for note in others}
+    unfiled = {one.id: one.moorings for one in memory.check_all(others)}
+    moored = [pair for neighbour in place.neighbours for pair in memory.on(*neighbour)]
+    spots += [(one.id, m.path, m.key) for one, m in moored + memory.in_file(place.path)]
     spots = [spot for spot in spots if spot[0] not in unfiled]
-    spots += [(one.id, m.path, m.key) for one in memory.check_all(others) for m in one.moorings]
+    spots += [(note, m.path, m.key) for note, moorings in unfiled.items() for m in moorings]
     found: dict[str, float] = {}
     for note, *spot in spots:
         if (value := place.nearness(*spot)) > found.get(note, 0):

@@ -19,6 +19,7 @@ _LEAST_COVERAGE = 0.2  # without a model
 _OF_THE_BEST = 0.4  # a note that is far behind the best is noise beside it
 _NEARNESS_WEIGHT = 0.25
 _TRUST_WEIGHT = 0.4
+_SOUND = 0.6  # the trust of a new note that nothing speaks against
 
 
 def recall(
@@ -39,12 +40,17 @@ def recall(
         leading, total = [(note, near.get(note.id, 1)) for note in found[: 2 * most]], len(found)
     checked = view.memory.check_all([note for note, _ in leading])
     remark = view.meaning.remark
-    scores = {
-        one.id: score * (1 - _TRUST_WEIGHT + _TRUST_WEIGHT * trust_of(view, one).score)
+    ranks = {
+        one.id: _rank(score, trust_of(view, one).score)
         for one, (_, score) in zip(checked, leading, strict=True)
     }
     view.meaning.remark = remark
-    return sorted(checked, key=lambda one: -scores[one.id])[:most], total
+    return sorted(checked, key=lambda one: ranks[one.id], reverse=True)[:most], total
+
+
+def _rank(relevance: float, trust: float) -> tuple[float, float]:
+    """Low trust sinks a note. High trust only decides ties, or being found would feed itself."""
+    return relevance * (1 - _TRUST_WEIGHT * max(1 - trust / _SOUND, 0)), trust
 
 
 def _relevant(
@@ -66,9 +72,7 @@ def _relevant(
         scores = np.where(waits, coverage, by_meaning)
         is_match = np.where(waits, is_match, is_alike)
     if is_match.any():
-        # Once something fits, weaker notes may follow it.
-        keeps_up = scores >= _OF_THE_BEST * scores[is_match].max()
-        is_match = keeps_up & (is_match | (coverage == 0))
+        is_match &= scores >= _OF_THE_BEST * scores[is_match].max()
     if near:
         closeness = np.array([near.get(note.id, 0) for note in notes], np.float32)
         is_match |= (closeness == ON_IT) | ((closeness > 0) & (scores >= _LEAST_LIKENESS))

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 import apsw
 import numpy as np
@@ -46,7 +47,8 @@ class Vectors:
         keys = {self._key(text): text for text in wanted}
         sql = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
         with contextlib.suppress(apsw.Error, OSError, ValueError), self._opened() as db:
-            if found := db.execute(sql, (json.dumps(list(keys)),)).fetchall():
+            found: list[Any] = db.execute(sql, (json.dumps(list(keys)),)).fetchall()
+            if found:
                 stored = np.frombuffer(b"".join([row[1] for row in found]), np.int8)
                 self._keep([keys[row[0]] for row in found], stored.reshape(len(found), -1))
         return [text for text in keys.values() if text not in self._rows]

@@ -29,7 +29,7 @@ def _porter() -> apsw.FTS5Tokenizer:
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     found = _porter()(word.encode(errors="replace"), apsw.FTS5_TOKENIZE_DOCUMENT, None)
-    return "".join([str(token[2]) for token in found])
+    return "".join([str(token[-1]) for token in found])
 
 
 @lru_cache(maxsize=1 << 17)

@@ -75,6 +75,7 @@ class Embedder:
         try:
             if not self._encode and time.monotonic() >= self._next_try:
                 self._encode = self._load(self._choice, wait)
+                self.problem = "" if self._encode else self.problem
         except Exception as error:  # a model's files can be anything
             log.debug("loading the model failed", exc_info=True)
             self.problem, self._next_try = _cause(error), time.monotonic() + _LOOK_AGAIN_AFTER
@@ -114,7 +115,7 @@ def _onnx(files: OnnxFiles) -> Encode:
     import json
 
     import numpy as np
-    import onnxruntime
+    import onnxruntime  # type: ignore[import-untyped]
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(files.folder / models.TOKENIZER))
@@ -143,7 +144,7 @@ def _onnx(files: OnnxFiles) -> Encode:
 
 
 def _transformer(choice: Choice, tell: Callable[[str], None]) -> Encode:
-    from sentence_transformers import SentenceTransformer
+    from sentence_transformers import SentenceTransformer  # type: ignore[import-not-found]
 
     name = choice.name
     if not choice.is_folder:
