@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from codemoor.core.answers.codemap import CodeMap
 from codemoor.core.answers.lookup import NotFound, find, relative_path
 from codemoor.core.graph.sites import RESOLVED
 from codemoor.core.languages import facts as f
 from codemoor.core.notes.fingerprint import VERSION
 from codemoor.core.notes.format import Anchor
 from codemoor.core.redaction import redact
+from codemoor.core.store.reader import Symbol
 
 if TYPE_CHECKING:
     from codemoor.core.view import View
@@ -21,7 +23,7 @@ def anchor_on(view: "View", written: str) -> tuple[Anchor, str]:
     path = relative_path(view.root, written)
     try:
         if (view.root / path).is_dir():
-            return Anchor((path or ".") + "/", "folder"), ""
+            return anchor_at(view, (path or ".") + "/", ""), ""
     except OSError:  # too long for a file's name
         pass
     if view.sources.code(path):
@@ -34,23 +36,49 @@ def anchor_on(view: "View", written: str) -> tuple[Anchor, str]:
 
 
 def anchor_at(view: "View", path: str, key: str) -> Anchor:
-    code = view.sources.code(path)
-    if code is None or (key and key not in code.definitions):
+    """A folder's path ends with "/"."""
+    from codemoor.core.notes import lookalikes as look
+    from codemoor.core.notes.following_paths import Paths
+
+    sheets, codemap = view.memory.sheets, view.codemap
+    if path.endswith("/"):
+        paths = Paths(sheets)
+        sketch = paths.folder_sketch(path)
+        return Anchor(
+            path, "folder", sketch=sketch, lookalikes=sketch and paths.folder_lookalikes(path)
+        )
+    sheet = sheets.get(path)
+    code = sheet and sheet.code()
+    if sheet is None or code is None or (key and key not in code.definitions):
         raise NotFound(f"{path} changed while the note was being anchored")
-    *hashes, sketch = code.fingerprint(key)
+    *hashes, sketch = sheet.fingerprint(key)
     fingerprint = " ".join((str(VERSION), *hashes))
     if not key:
-        return Anchor(path, "file", fingerprint, sketch)
-    own = code.definitions[key]
-    namesakes = len(view.codemap.named(own.name))
-    siblings = sum(d.owner == own.owner for d in code.definitions.values())
-    rests_on = _rests_on(view, path, key) if own.kind not in f.CLASS_KINDS else ()
-    return Anchor(f"{path}:{key}", own.kind, fingerprint, sketch, rests_on, namesakes, siblings)
+        return Anchor(
+            path, "file", fingerprint, sketch, lookalikes=Paths(sheets).file_lookalikes(path)
+        )
+    kind = sheet.kinds[key]
+    used = rested_on(codemap, path, key) if kind not in f.CLASS_KINDS else []
+    rests_on = [
+        (symbol.address, its.fingerprint(symbol.key).code)
+        for symbol in sorted(used, key=lambda s: s.kind != "constant")[:_MOST_RESTED_ON]
+        if (its := sheets.get(symbol.path)) and symbol.key in its.kinds
+    ]
+    return Anchor(
+        f"{path}:{key}",
+        kind,
+        fingerprint,
+        sketch,
+        tuple(sorted(rests_on)),
+        namesakes=len(look.files_with(codemap, key) - {path}),
+        overloads=len(sheet.namesakes(key)) - 1,
+        between=look.between(sheet, key),
+        lookalikes=look.lookalikes(codemap, sheet, code, key),
+    )
 
 
-def _rests_on(view: "View", path: str, key: str) -> tuple[tuple[str, str], ...]:
+def rested_on(codemap: CodeMap, path: str, key: str) -> list[Symbol]:
     """The functions that it surely calls and the constants that it surely reads."""
-    codemap = view.codemap
     inner = {s.id for s in codemap.symbols_in(path) if s.key == key or s.key.startswith(key + ".")}
     sites = [site for site in codemap.sites_in(path) if site.user in inner]
     used = [
@@ -59,16 +87,5 @@ def _rests_on(view: "View", path: str, key: str) -> tuple[tuple[str, str], ...]:
         if s.status == RESOLVED and s.kind in _RESTING_KINDS
         for one in s.targets
     ]
-    symbols = [
-        symbol
-        for symbol in codemap.symbols(
-            [one for one in dict.fromkeys(used) if one not in inner]
-        ).values()
-        if symbol.kind not in f.TYPE_KINDS and not symbol.flags & f.IMPLIED
-    ]
-    found = []
-    for symbol in sorted(symbols, key=lambda s: s.kind != "constant")[:_MOST_RESTED_ON]:
-        code = view.sources.code(symbol.path)
-        if code and symbol.key in code.definitions:
-            found.append((symbol.address, code.fingerprint(symbol.key).code))
-    return tuple(sorted(found))
+    symbols = codemap.symbols([one for one in dict.fromkeys(used) if one not in inner]).values()
+    return [s for s in symbols if s.key and s.kind not in f.TYPE_KINDS and not s.flags & f.IMPLIED]

@@ -1,15 +1,23 @@
 """A file's code as notes see it: its definitions, and their fingerprints."""
 
 import logging
+import re
+from collections.abc import Collection
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from codemoor.core.errors import Skipped
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.facts import Definition
 from codemoor.core.languages.reading import Analysed, analyse, text_of
 from codemoor.core.languages.registry import language_for
+from codemoor.core.languages.tokens import tokens
 from codemoor.core.notes.fingerprint import Fingerprint, fingerprint, text_fingerprint
+from codemoor.core.search.terms import terms
 from codemoor.core.source.files import digest
+
+if TYPE_CHECKING:
+    from codemoor.core.notes.sheets import Sheet
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +35,9 @@ class Code:
         self.path = path
         self.digest = b""  # of the bytes that it was last read from
         self.text = text
+        self.sheet: Sheet | None = None
         self._prints: dict[str, Fingerprint] = {}
+        self._renamed: tuple[str, str, Code] | None = None
 
     @classmethod
     def from_bytes(cls, path: str, data: bytes) -> "Code":
@@ -77,6 +87,40 @@ class Code:
         if key not in self._prints:
             self._prints[key] = self._fingerprint(key)
         return self._prints[key]
+
+    def fingerprint_as(self, key: str, new: str, old: str) -> Fingerprint:
+        """As it would be if the name `new` were still `old`. Strings stay as they are."""
+        assert self.analysed is not None
+        mention = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(new.encode(errors="replace")))
+        own = self.definitions[key]
+        if len(mention.findall(self.source_of(own))) <= (own.name == new):
+            return self.fingerprint(key)
+        root = self.analysed.parsed.root
+
+        def replaced(found: re.Match[bytes]) -> bytes:
+            node = root.descendant_for_byte_range(*found.span())
+            is_name = node and node.byte_range == found.span() and "string" not in node.type
+            return old.encode(errors="replace") if is_name else found[0]
+
+        if self._renamed is None or self._renamed[:2] != (new, old):
+            text = mention.sub(replaced, self.analysed.parsed.source).decode(errors="replace")
+            self._renamed = new, old, Code(self.path, text)
+        before = self._renamed[2]
+        if len(before.definitions) != len(self.definitions):
+            return self.fingerprint(key)
+        return before.fingerprint(list(before.definitions)[list(self.definitions).index(key)])
+
+    def words(self, key: str, without: Collection[str]) -> set[str]:
+        """The search terms of its code alone: not of comments, annotations or these names."""
+        assert self.analysed is not None
+        language, parsed, _ = self.analysed
+        span, skipped = (
+            self.definitions[key].span,
+            {name.encode(errors="replace") for name in without},
+        )
+        found = tokens(parsed.root, parsed.source, language.tokens, span)
+        code = b" ".join([word for word, _, typed in found if not typed and word not in skipped])
+        return set(terms(code).split()) & set(terms(parsed.masked[slice(*span)]).split())
 
     def _is_document(self, analysed: Analysed) -> bool:
         """Whether its code is only part of what it says."""

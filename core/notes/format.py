@@ -28,9 +28,11 @@ class Anchor(NamedTuple):
     fingerprint: str = ""  # its version, then code, types, shape and header; "" if never found
     sketch: str = ""
     rests_on: tuple[tuple[str, str], ...] = ()  # the addresses that it uses, each with its `code`
-    # How many symbols had its name, and how many its owner. A move or a rename lowers neither.
-    namesakes: int = 0
-    siblings: int = 0
+    # What keeps a lost anchor from being attached to code that was already there.
+    namesakes: int = 0  # other files that defined its qualified name
+    overloads: int = 0  # other definitions of that name in its file
+    between: str = ""  # marks of the names before and after it
+    lookalikes: str = ""  # marks of what could be mistaken for it
 
     @property
     def place(self) -> tuple[str, str]:
@@ -110,10 +112,12 @@ def _anchor(item: Any) -> Anchor:
     if not fields.get("at") or not isinstance(rests_on, dict):
         raise Unreadable("an anchor needs `at`, and its `rests_on` must be a mapping")
     at, kind, fingerprint, sketch = [_text(key, fields.get(key, "")) for key in Anchor._fields[:4]]
-    counts = [str(fields.get(key, "")) for key in ("namesakes", "siblings")]
-    namesakes, siblings = [int(count) if count.isdecimal() else 0 for count in counts]
+    counts = [str(fields.get(key, "")) for key in ("namesakes", "overloads")]
+    namesakes, overloads = [int(count) if count.isdecimal() else 0 for count in counts]
     resting = tuple([(str(key), _text("rests_on", value)) for key, value in rests_on.items()])
-    return Anchor(at.replace("\\", "/"), kind, fingerprint, sketch, resting, namesakes, siblings)
+    between, lookalikes = [_text(key, fields.get(key, "")) for key in ("between", "lookalikes")]
+    at = at.replace("\\", "/")
+    return Anchor(at, kind, fingerprint, sketch, resting, namesakes, overloads, between, lookalikes)
 
 
 def parse(note: str, name: str, data: bytes) -> Version:

@@ -1,16 +1,21 @@
 """The notes as they stand against today's code."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from codemoor.core.answers.codemap import CodeMap
 from codemoor.core.errors import Refusal
 from codemoor.core.notes import state as s
-from codemoor.core.notes.format import Version
+from codemoor.core.notes.format import Anchor, Version
+from codemoor.core.notes.keys import name_of, unnumbered
 from codemoor.core.notes.sources import Sources
 from codemoor.core.notes.state import Mooring
 from codemoor.core.notes.store import Note
+
+if TYPE_CHECKING:
+    from codemoor.core.notes.mooring import Harbour
+    from codemoor.core.notes.sheets import Sheets
 
 
 class Checked(NamedTuple):
@@ -36,6 +41,22 @@ class Checked(NamedTuple):
         return next((state for state in s.WORST_FIRST if state in states), s.UNANCHORED)
 
 
+class Filed(NamedTuple):
+    """One anchor of an active note, with the place that it was written on."""
+
+    note: Note
+    anchor: Anchor
+    path: str
+    key: str
+
+
+class Index(NamedTuple):
+    whole: list[Filed]  # on files and folders; the rest are on symbols
+    by_file: dict[str, list[Filed]]
+    by_name: dict[str, list[Filed]]
+    by_code: dict[str, list[Filed]]
+
+
 class Shelf:
     """One state of the notes folder, by file. It outlives changes to the code."""
 
@@ -49,7 +70,22 @@ class Shelf:
     def active(self) -> list[Note]:
         """Newest first."""
         found = [note for note in self.notes.values() if note.current.status == "active"]
-        return sorted(found, key=lambda note: (note.current.created, note.id), reverse=True)
+        return sorted(found, key=_age, reverse=True)
+
+    @cached_property
+    def index(self) -> Index:
+        index = Index([], {}, {}, {})
+        for note in self.active:
+            for anchor in note.current.anchors:
+                path, key, name, code = _filing(anchor.at, anchor.kind, anchor.fingerprint)
+                filed = Filed(note, anchor, path, key)
+                if key:
+                    index.by_file.setdefault(path, []).append(filed)
+                    index.by_name.setdefault(name, []).append(filed)
+                    index.by_code.setdefault(code, []).append(filed)
+                else:
+                    index.whole.append(filed)
+        return index
 
     @cached_property
     def by_path(self) -> dict[str, dict[str, list[Note]]]:
@@ -57,7 +93,7 @@ class Shelf:
         found: dict[str, dict[str, list[Note]]] = {}
         for note in self.active:
             for path, key in {anchor.place for anchor in note.current.anchors}:
-                found.setdefault(path, {}).setdefault(_name(key), []).append(note)
+                found.setdefault(path, {}).setdefault(unnumbered(key), []).append(note)
         return found
 
     @cached_property
@@ -70,8 +106,15 @@ class Shelf:
         return found
 
 
-def _name(key: str) -> str:
-    return key.rstrip("0123456789").removesuffix("#") if "#" in key else key
+def _age(note: Note) -> tuple[str, str]:
+    return note.current.created, note.id
+
+
+@lru_cache(maxsize=1 << 16)  # each new note makes a new shelf
+def _filing(at: str, kind: str, fingerprint: str) -> tuple[str, str, str, str]:
+    anchor = Anchor(at, kind, fingerprint)
+    was, (path, key) = s.recorded(anchor), anchor.place
+    return path, key, name_of(key), was.code if was else ""
 
 
 class Memory:
@@ -83,9 +126,26 @@ class Memory:
         self._sources = sources
         self._checked: dict[str, Checked] = {}
 
+    # These bring in the parsers, which an answer that meets no anchor can do without.
+
+    @cached_property
+    def sheets(self) -> "Sheets":
+        from codemoor.core.notes.sheets import Sheets
+
+        return Sheets(self._sources, self._codemap)
+
+    @cached_property
+    def _harbour(self) -> "Harbour":
+        from codemoor.core.notes.mooring import Harbour
+
+        return Harbour(self.sheets)
+
     def check(self, note: Note) -> Checked:
         if note.id not in self._checked:
-            moorings = [s.moor(self._sources, anchor) for anchor in note.current.anchors]
+            moorings = [
+                self._harbour.moor(anchor, s.commit_of_anchor(note, anchor))
+                for anchor in note.current.anchors
+            ]
             self._checked[note.id] = Checked(note, tuple(moorings))
         return self._checked[note.id]
 
@@ -111,15 +171,41 @@ class Memory:
         raise Refusal(f"there is no note {written!r}; `notes list` and `recall` show the ids")
 
     def in_file(self, path: str) -> list[tuple[Checked, Mooring]]:
-        written = self.shelf.by_path.get(path, {})
-        return self._moored(
-            {note.id: note for notes in written.values() for note in notes}.values(), path
-        )
+        """The active notes that are in a file today, and the orphans that were."""
+        notes = [one.note for one in self.shelf.index.by_file.get(path, ())]
+        notes += [one.note for one in self.shelf.index.whole if one.path == path]
+        sheet = self.sheets.get(path) if self.shelf.index.by_name else None
+        for key in ["", *(sheet.kinds if sheet else ())]:
+            notes += self._arrivals(path, key)
+        return self._moored(notes, path)
 
     def on(self, path: str, key: str) -> list[tuple[Checked, Mooring]]:
-        """The active notes on one symbol, or with the key "" on the file itself."""
-        notes = self.shelf.by_path.get(path, {}).get(_name(key), ())
-        return [pair for pair in self._moored(notes, path) if pair[1].key == key]
+        """The active notes on one symbol, or with the key "" on the file or folder itself."""
+        index, name = self.shelf.index, unnumbered(key)
+        filed = index.by_file.get(path, ()) if key else index.whole
+        notes = [one.note for one in filed if one.path == path and unnumbered(one.key) == name]
+        found = self._moored([*notes, *self._arrivals(path, key)], path)
+        # An orphan's number may have passed to another overload.
+        return [
+            (one, m)
+            for one, m in found
+            if m.key == key and not (key and m.state == s.ORPHANED and self._has(path, key))
+        ]
+
+    def _has(self, path: str, key: str) -> bool:
+        sheet = self.sheets.get(path)
+        return sheet is not None and key in sheet.kinds
+
+    def _arrivals(self, path: str, key: str) -> Iterable[Note]:
+        if not (self.shelf.index.by_name if key else self.shelf.index.whole):
+            return ()
+        from codemoor.core.notes.arrivals import arrivals
+
+        return arrivals(self.shelf, self.sheets, path, key)
 
     def _moored(self, notes: Iterable[Note], path: str) -> list[tuple[Checked, Mooring]]:
-        return [(one, m) for one in map(self.check, notes) for m in one.moorings if m.path == path]
+        """Newest first."""
+        distinct = sorted({note.id: note for note in notes}.values(), key=_age, reverse=True)
+        return [
+            (one, m) for one in map(self.check, distinct) for m in one.moorings if m.path == path
+        ]

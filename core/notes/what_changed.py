@@ -11,6 +11,7 @@ from codemoor.core.notes import state as s
 from codemoor.core.notes.code import Code
 from codemoor.core.notes.fingerprint import similarity
 from codemoor.core.notes.format import Anchor
+from codemoor.core.notes.sheets import is_inside
 from codemoor.core.redaction import mask, redact, unmask
 from codemoor.core.source.git import commit_of, git_text
 
@@ -60,6 +61,7 @@ class _Text(NamedTuple):
 def what_changed(view: "View", checked: "Checked") -> list[Difference]:
     """One for each anchor that is stale, suspect or orphaned."""
     flagged = [m for m in checked.moorings if m.state in (s.STALE, s.SUSPECT, s.ORPHANED)]
+    flagged = [mooring for mooring in flagged if is_inside(mooring.path)]
     history = _History(view.root)
     found = []
     for mooring in flagged:
@@ -74,7 +76,9 @@ def what_changed(view: "View", checked: "Checked") -> list[Difference]:
                 tuple(order[:_MOST_COMMITS]),
                 any(part.uncommitted for part in parts),
                 _bounded("".join(part.diff for part in parts)),
-                next((part.remark for part in parts if part.remark), ""),
+                next(
+                    (p.remark for p in parts if p.remark), "" if parts else "a folder has no diff"
+                ),
             )
         )
     return found
@@ -86,10 +90,18 @@ def _date(commit: Commit) -> str:
 
 def _subjects(mooring: s.Mooring) -> list[_Subject]:
     anchor, was = mooring.anchor, s.recorded(mooring.anchor)
-    if mooring.causes or was is None:
+    if was is None:  # a folder has no text
+        return []
+    if mooring.causes:
         return [
-            _Subject(Anchor(cause.at).place, (cause.path, cause.key), (cause.code,))
+            _Subject(
+                Anchor(cause.at).place,
+                (cause.path, cause.key),
+                (cause.code,),
+                is_gone=cause.is_gone,
+            )
             for cause in mooring.causes[:_MOST_CAUSES]
+            if is_inside(Anchor(cause.at).place[0])
         ]
     now, is_gone = (mooring.path, mooring.key), mooring.state == s.ORPHANED
     return [_Subject(anchor.place, now, was[:2], was.header, anchor.sketch, is_gone)]
