@@ -70,7 +70,10 @@ class Classes(Ancestry):
         bindings: dict[str, Value] = {}
         gaps: list[Gap] = []
         proven = True
-        for ancestor, side in self._searched(cls, static, skip):
+        searched = self.project.cached(
+            ("searched", cls, static, skip), list, self._searched(cls, static, skip)
+        )
+        for ancestor, side in searched or self._searched(cls, static, skip):
             if isinstance(ancestor, Gap):
                 gaps.append(ancestor)
                 continue

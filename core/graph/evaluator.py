@@ -1,6 +1,6 @@
 """The type evaluator: expressions of any language -> values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, Final, TypeAlias
 
@@ -27,18 +27,18 @@ from codemoor.core.languages.language import Language
 E: TypeAlias = Sequence[Any]
 # Lets a framework say what the code alone does not: (receiver, slot, what was found) -> member.
 MemberRule: TypeAlias = Callable[["Evaluator", Value, str, Value], Value]
-_MISSING: Final[Any] = object()
 _NO_VARIABLES: Final[frozenset[str]] = frozenset()
 
 
 class Context:
     """The file that expressions are written in, and their values so far."""
 
-    __slots__ = ("file", "values")
+    __slots__ = ("file", "members", "values")
 
     def __init__(self, file: File) -> None:
         self.file = file
         self.values: dict[int, Value] = {}
+        self.members: dict[Hashable, Value] = {}
 
 
 class Evaluator:
@@ -67,20 +67,22 @@ class Evaluator:
         """A name gives the declarations that it leads to; `value` goes on to their type."""
         if expr is None:
             return None
-        values = context.values
-        found = values.get(id(expr), _MISSING)
-        if found is _MISSING:
-            values[id(expr)] = None  # a hoisted name can lead back here
-            found = values[id(expr)] = self._handlers[expr[0]](expr, context)
+        values, key = context.values, id(expr)
+        if key in values:
+            return values[key]
+        values[key] = None  # a hoisted name can lead back here
+        found = values[key] = self._handlers[expr[0]](expr, context)
         return found
 
     def value(self, expr: Expr, context: Context) -> Value:
         found = self.denote(expr, context)
-        if isinstance(found, Named) and found.symbols[0].flags >> f.BUILDS_SHIFT:
+        if type(found) is not Named:
+            return self.force(found) if type(found) is v.Union else found
+        if found.symbols[0].flags >> f.BUILDS_SHIFT:
             twins = tuple(context.file.built_with(found.symbols)) or found.symbols
             groups = [twins] if twins[0].kind in f.FUNCTION_KINDS else [(s,) for s in twins]
             return union([self.force(replace(found, symbols=group)) for group in groups])
-        return self.force(found) if isinstance(found, (Named, v.Union)) else found
+        return found if found.symbols[0].kind in f.FUNCTION_KINDS else self.force(found)
 
     def denote_in(self, file: File, expr: Expr) -> Value:
         return self.denote(expr, Context(file))
@@ -249,7 +251,16 @@ class Evaluator:
 
     def _on_member(self, expr: E, context: Context) -> Value:
         owner, language = self.value(expr[1], context), context.file.language
-        found = self.member(owner, expr[2], context.file)
+        if owner is None:
+            return None
+        # A file asks the same few receivers for the same members again and again.
+        identity = v.identity(owner)
+        if identity is None:
+            found = self.member(owner, expr[2], context.file)
+        elif (key := (identity, expr[2])) in context.members:
+            found = context.members[key]
+        else:
+            found = context.members[key] = self.member(owner, expr[2], context.file)
         is_overridable = language.heirs_of_outside and isinstance(found, Outside)
         # Through a class, as against an instance, no override is reached.
         if is_overridable and expr[1][0] not in (x.GLOBAL, x.STATIC):

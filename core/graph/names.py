@@ -138,7 +138,9 @@ class Names:
         return self.evaluator.denote_in(file, target)
 
     def in_module(self, path: str, slot: str, asker: File) -> Value:
-        return self.project.cached((path, slot), self._in_module, path, slot, asker)
+        # A folder may be a package in more than one language.
+        key = (path, slot, asker.language)
+        return self.project.cached(key, self._in_module, path, slot, asker)
 
     def _in_module(self, path: str, slot: str, asker: File) -> Value:
         file = self.project.file(path)

@@ -118,8 +118,10 @@ def changed_keys(path: str, old: Outline, new: Outline) -> Iterator[int]:
                 yield name
 
     for owner in old.members.keys() | new.members.keys():
-        for slot in differing(old.members.get(owner, {}), new.members.get(owner, {})):
-            yield dependency(path, owner, slot)
+        had, has = old.members.get(owner, {}), new.members.get(owner, {})
+        slots = list(differing(had, has))
+        yield from (dependency(path, owner, slot) for slot in slots)
+        if slots or list(had) != list(has):  # some rules take the first member that fits
             yield dependency(path, owner, EVERY_MEMBER)
     yield from map(dependency, differing(old.provides, new.provides))
 

@@ -28,13 +28,13 @@ class Outlines(Protocol):
 
 
 class _Memo:
-    __slots__ = ("cyclic", "keys", "memos", "running", "value")
+    __slots__ = ("cyclic", "keys", "memos", "settled", "value")
 
     def __init__(self) -> None:
         self.value: Any = None
         self.keys: list[int] = []
         self.memos: set[_Memo] = set()
-        self.running = True
+        self.settled = False  # it is finished, and met no cycle
         self.cyclic = False
 
 
@@ -81,17 +81,20 @@ class Project:
             try:
                 memo.value = compute(*args)
             except BaseException:
+                # What was read so far led here, and the caller may carry on without a result.
                 del self._memos[key]
+                reader.memos.add(memo)
                 raise
             finally:
                 self._reader = reader
-            memo.running = False
+            memo.settled = not memo.cyclic
             if memo.cyclic:
                 self._cyclic.append(key)
-        if memo.cyclic or memo.running:
+        if not memo.settled:
             reader.cyclic = True
         reader.memos.add(memo)
-        return memo.value  # type: ignore[no-any-return]
+        value: T = memo.value
+        return value
 
     # Outlines
 

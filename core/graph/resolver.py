@@ -1,6 +1,6 @@
 """Turns a file's references into sites, each with what can be proven about its target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from codemoor.core.graph import conformance
@@ -29,14 +29,15 @@ Place = tuple[str, int, int]  # a definition's key, and the line and column of i
 class _Targets:
     """What one reference leads to."""
 
-    __slots__ = ("constructors", "external", "files", "ids", "proven", "twins", "unknown")
+    __slots__ = ("constructors", "external", "files", "ids", "proven", "status", "twins", "unknown")
 
     def __init__(self) -> None:
-        self.ids: list[int] = []
+        self.ids: tuple[int, ...] = ()
         self.constructors: list[tuple[Symbol, bool]] = []
         self.twins: list[Symbol] = []  # what it leads to where another build's type is used
         self.files: set[str] = set()
         self.proven = True
+        self.status = POSSIBLE
         self.external = False
         self.unknown = False
 
@@ -49,6 +50,7 @@ class Resolver:
         self.context = context
         self.file = context.file
         self.places = places
+        self._known: dict[Hashable, _Targets] = {}
 
     def sites(self, references: Sequence[Reference]) -> list[Site]:
         found: list[Site] = []
@@ -62,11 +64,10 @@ class Resolver:
         expr, line, col, kind, user_index, name = reference
         call = expr if kind == f.CALL else None
         named: Any = call[1] if call else expr
-        found = _Targets()
         try:
-            self._collect(self.evaluator.denote(named, self.context), kind, call, found)
+            found = self._targets(self.evaluator.denote(named, self.context), kind, call)
         except RecursionError:
-            found.unknown = True
+            found = self._targets(None, kind, call)
         if not (call or found.ids or found.unknown):
             return
         user = symbol_id(self.file.path, self.places[user_index][0])
@@ -74,12 +75,8 @@ class Resolver:
         if found.ids:
             if call and named[0] == x.MEMBER and named[1] and named[1][0] == x.SUPER:
                 kind = f.SUPER
-            if self.file.language.has_impls and kind != f.IMPORT:
-                # Conditions choose among modules or crates, and which of them hold is not known.
-                found.proven &= len(found.files) == 1 and not found.external
-            status = RESOLVED if found.proven and not found.unknown else POSSIBLE
-            ids = tuple(found.ids if len(found.ids) == 1 else dict.fromkeys(found.ids))
-            sites.append(Site(line, col, kind, status, name, user, ids, count))
+            status = found.status
+            sites.append(Site(line, col, kind, status, name, user, found.ids, count))
             if found.twins:
                 ids = tuple([symbol_id(twin.file.path, twin.key) for twin in found.twins])
                 sites.append(Site(line, col, f.READ, POSSIBLE, name, user, ids, ANY_COUNT))
@@ -92,6 +89,32 @@ class Resolver:
         elif call and not found.ids:
             status = EXTERNAL if found.external and not found.unknown else UNKNOWN
             sites.append(Site(line, col, kind, status, name, user, (), count))
+
+    def _targets(self, value: Value, kind: int, call: Any) -> _Targets:
+        key = self._shared_as(value, kind, call)
+        found = self._known.get(key)
+        if found is None:
+            found = _Targets()
+            self._collect(value, kind, call, found)
+            if self.file.language.has_impls and kind != f.IMPORT:
+                # Conditions choose among modules or crates, and which of them hold is not known.
+                found.proven &= len(found.files) == 1 and not found.external
+            found.status = RESOLVED if found.proven and not found.unknown else POSSIBLE
+            if len(found.ids) > 1:
+                found.ids = tuple(dict.fromkeys(found.ids))
+            if key is not None:
+                self._known[key] = found
+        return found
+
+    def _shared_as(self, value: Value, kind: int, call: Any) -> Hashable:
+        """A key for all references that lead to the same, unless more than a name decides that."""
+        if type(value) is not Named:
+            return value.doubt if type(value) is v.Outside else None if value else ()
+        if call and self.file.language.distinct_overloads:
+            return None
+        if value.receiver and value.symbols[0].kind in f.TYPE_KINDS:
+            return None
+        return (value.symbols, value.proven, kind)
 
     def _open_id(self, named: Any) -> int | None:
         if named and named[0] in (x.ASSIGNED, x.REFERRED):
@@ -117,14 +140,14 @@ class Resolver:
                 for option in v.options_of(value):
                     self._collect(option, kind, call, found)
             case v.Module() if kind == f.IMPORT:
-                found.ids.append(symbol_id(value.path, ""))
+                found.ids += (symbol_id(value.path, ""),)
             case v.Module() if call:
                 self._collect(self.evaluator.calls.runs(value, self.context), kind, call, found)
             case v.Module() if self.file.language.lists_exports:
                 if isinstance(whole := self.evaluator.member(value, f.WHOLE, self.file), Named):
                     self._named(whole, kind, call, found)
                 elif kind == f.RENDER:
-                    found.ids.append(symbol_id(value.path, ""))
+                    found.ids += (symbol_id(value.path, ""),)
             case v.Static(of=Instance() as made) if call:
                 self._add(made.cls, found)
                 self._constructors(made, call, found)
@@ -181,7 +204,7 @@ class Resolver:
         if symbol.kind == "nameless":
             return
         if symbol.file.path:
-            found.ids.append(symbol_id(symbol.file.path, _described(symbol)))
+            found.ids += (symbol_id(symbol.file.path, _described(symbol)),)
             found.files.add(symbol.file.path)
         else:
             found.external = True

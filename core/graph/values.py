@@ -1,6 +1,6 @@
 """What expressions evaluate to. None is "unknown"."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
@@ -179,6 +179,18 @@ Value: TypeAlias = (
 Bindings: TypeAlias = Mapping[str, Value]
 
 
+def identity(value: Value) -> Hashable:
+    """A key that only equal values share; None for those whose key would be dear to make."""
+    if type(value) is Instance:
+        return None if value.args else (value.cls, value.is_self)
+    if type(value) is Static:
+        inner = identity(value.of)
+        return inner and (inner,)
+    if type(value) is Outside:
+        return (value.name, value.doubt)
+    return value.path if type(value) is Module else None
+
+
 def options_of(value: Value) -> tuple[Value, ...]:
     """A union's options, with None among them if it is partial; else the value alone."""
     if isinstance(value, Union):
@@ -237,9 +249,8 @@ def variables_in(value: Value) -> Iterator[str]:
 def substitute(value: Value, bindings: Bindings) -> Value:
     """A variable that is bound to nothing known falls back on its bound."""
 
-    def each(values: Iterable[Value]) -> tuple[Value, ...]:
-        return tuple([substitute(item, bindings) for item in values])
-
+    if value is None:
+        return None
     match value:
         case Variable():
             if value.name in bindings:
@@ -255,23 +266,31 @@ def substitute(value: Value, bindings: Bindings) -> Value:
         case Instance():
             if value.is_self and (receiver := bindings.get(SELF)):
                 return receiver
-            return Instance(value.cls, each(value.args), value.is_self) if value.args else value
+            return (
+                Instance(value.cls, _each(value.args, bindings), value.is_self)
+                if value.args
+                else value
+            )
         case Union():
-            return union(each(options_of(value)))
+            return union(_each(options_of(value), bindings))
         case Static():
             return Static(substitute(value.of, bindings))
         case Tuple():
-            return Tuple(each(value.items))
+            return Tuple(_each(value.items, bindings))
         case Function():
-            return Function(each(value.parameters), substitute(value.result, bindings))
+            return Function(_each(value.parameters, bindings), substitute(value.result, bindings))
         case Record():
-            fields = zip(value.fields, each(value.fields.values()), strict=True)
+            fields = zip(value.fields, _each(value.fields.values(), bindings), strict=True)
             return Record(dict(fields), value.complete)
         case Intersection():
-            return Intersection(each(value.parts))
+            return Intersection(_each(value.parts, bindings))
         case Predicate():
             return Predicate(substitute(value.proves, bindings))
     return value
+
+
+def _each(values: Iterable[Value], bindings: Bindings) -> tuple[Value, ...]:
+    return tuple([substitute(value, bindings) for value in values])
 
 
 def is_root(cls: Symbol) -> bool:
