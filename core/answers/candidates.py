@@ -1,5 +1,6 @@
 """Which symbols an open site, of which only the name is known, could mean."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemoor.core.answers.codemap import CodeMap
@@ -17,9 +18,13 @@ class Candidate(NamedTuple):
     # Where it can be seen from: everywhere (""), the tests in a folder ("a/"), or one file.
     seen_from: str
     only_tests: bool
+    likelier: Sequence["Candidate"] = ()  # a call that fits one of these is not listed for this one
 
     def fits(self, path: str, arguments: int) -> bool:
-        if arguments != ANY_COUNT and not self.fewest <= arguments <= self.most:
+        if arguments != ANY_COUNT and (
+            not self.fewest <= arguments <= self.most
+            or any(other.fits(path, arguments) for other in self.likelier)
+        ):
             return False
         if path == self.symbol.path:
             return True
@@ -54,7 +59,14 @@ def candidate(symbol: Symbol) -> Candidate:
 
 
 def candidates(codemap: CodeMap, name: str, filed: int) -> list[Candidate]:
+    """What to list for a site. Fields of data are listed for a call only if nothing else fits.
+
+    That is for brevity alone: a field's own `candidate` still fits the call, and so its users do.
+    """
+
     def find() -> list[Candidate]:
-        return [candidate(symbol) for symbol in codemap.named(name) if filed in filed_under(symbol)]
+        found = [candidate(one) for one in codemap.named(name) if filed in filed_under(one)]
+        code = [one for one in found if not one.symbol.flags & f.DATA]
+        return [one._replace(likelier=code) if one.symbol.flags & f.DATA else one for one in found]
 
     return codemap.kept(("candidates", name, filed), find)

@@ -115,7 +115,7 @@ class Project:
         if file.path:
             self._reader.keys.append(dependency(file.path, owner, slot))
         slots = file.outline.members.get(owner)
-        return [file.symbol(key) for key in slots[slot]] if slots and slot in slots else ()
+        return list(map(file.symbol, slots[slot])) if slots and slot in slots else ()
 
     def all_members(self, owner: Symbol) -> list[Symbol]:
         self.note(owner, o.EVERY_MEMBER)

@@ -1,6 +1,7 @@
 """Turns a file's references into sites, each with what can be proven about its target."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from codemoor.core.graph import conformance
@@ -24,6 +25,8 @@ from codemoor.core.languages import facts as f
 from codemoor.core.languages.facts import Reference
 
 Place = tuple[str, int, int]  # a definition's key, and the line and column of its name
+# For the common sites: twice as fast as the constructor, which is written in Python.
+_site: Callable[[tuple[Any, ...]], Site] = partial(tuple.__new__, Site)
 
 
 class _Targets:
@@ -76,7 +79,7 @@ class Resolver:
             if call and named[0] == x.MEMBER and named[1] and named[1][0] == x.SUPER:
                 kind = f.SUPER
             status = found.status
-            sites.append(Site(line, col, kind, status, name, user, found.ids, count))
+            sites.append(_site((line, col, kind, status, name, user, found.ids, count)))
             if found.twins:
                 ids = tuple([symbol_id(twin.file.path, twin.key) for twin in found.twins])
                 sites.append(Site(line, col, f.READ, POSSIBLE, name, user, ids, ANY_COUNT))
@@ -85,10 +88,10 @@ class Resolver:
                 reached = status if proven else POSSIBLE
                 sites.append(Site(line, col, f.CONSTRUCT, reached, name, user, ids, count))
         if found.unknown and kind != f.IMPORT and (filed := self._open_id(named)):
-            sites.append(Site(line, col, kind, OPEN, name, user, (filed,), count))
+            sites.append(_site((line, col, kind, OPEN, name, user, (filed,), count)))
         elif call and not found.ids:
             status = EXTERNAL if found.external and not found.unknown else UNKNOWN
-            sites.append(Site(line, col, kind, status, name, user, (), count))
+            sites.append(_site((line, col, kind, status, name, user, (), count)))
 
     def _targets(self, value: Value, kind: int, call: Any) -> _Targets:
         key = self._shared_as(value, kind, call)
@@ -109,7 +112,7 @@ class Resolver:
     def _shared_as(self, value: Value, kind: int, call: Any) -> Hashable:
         """A key for all references that lead to the same, unless more than a name decides that."""
         if type(value) is not Named:
-            return value.doubt if type(value) is v.Outside else None if value else ()
+            return value.doubt if type(value) is v.Outside else None
         if call and self.file.language.distinct_overloads:
             return None
         if value.receiver and value.symbols[0].kind in f.TYPE_KINDS:

@@ -111,6 +111,8 @@ class Specificity:
     ) -> list[_Match]:
         """Those that are picked for some value of the arguments that are not known."""
         matches = [m for symbol in functions for m in self._matches(symbol, given, bindings)]
+        if len(matches) <= 1:
+            return matches
         unbeaten = [
             match
             for match in matches

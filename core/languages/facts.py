@@ -39,11 +39,12 @@ LOCAL: Final = 256  # defined inside a function
 SCOPE: Final = 512  # its members can be named without a receiver from the code inside it
 SEALED: Final = 1024  # a scope whose look-ups skip the scopes around it
 COMPLETE: Final = 2048  # a class of a prelude that has no members but those listed
-# From this bit up, one for each build that has it, the default build first. None is set for all.
-BUILDS_SHIFT: Final = 24
+DATA: Final = 1 << 12  # a field whose declared type shows no function; an alias may yet hide one
 ECHOES: Final = 1 << 16  # it calls a method of its own name, which its type may have elsewhere
 MUTATES: Final = 1 << 17  # it needs a mutable receiver, so a method that needs none may come first
 CONDITIONAL: Final = 1 << 18  # a STAR import of some builds only; others may bring the same names
+# From this bit up, one for each build that has it, the default build first. None is set for all.
+BUILDS_SHIFT: Final = 24
 
 # What starts the published names of a trait's methods (then their slot), and of a mark in each
 # extension that implements a trait (then the trait's name). See Language.has_impls.

@@ -18,6 +18,7 @@ from codemoor.core.languages.prose import first_sentence, one_line
 
 Handler = Callable[[Any, Node], Expr]
 _REPEAT = re.compile(r"#\d+$")  # in JavaScript a name may start with "#" too
+_DATA_TYPES = (x.TYPE, x.BUILTIN, x.STRING, x.NULL, x.TUPLE, x.RECORD, x.OUTSIDE)
 
 
 @cache
@@ -61,6 +62,7 @@ class Walker:
     def run(self) -> FileFacts:
         self.visit(self.root)
         self._promote_signatures()
+        self._mark_data()
         if not self.source.isascii():
             self._count_code_points()
         if self.root.has_error:
@@ -252,6 +254,11 @@ class Walker:
             first = self.facts.definitions[self._index[f"{key}#2"]]
             first.key = key
 
+    def _mark_data(self) -> None:
+        for d in self.facts.definitions:
+            if d.flags & f.TYPED and d.kind in ("field", "property") and _shows_data(d.type):
+                d.flags |= f.DATA
+
     def _count_code_points(self) -> None:
         lines = enumerate(self.source.split(b"\n"), 1)
         wide = {number: text for number, text in lines if not text.isascii()}
@@ -274,6 +281,12 @@ def children(node: Node | None) -> list[Node]:
 
 def has_token(node: Node, token: str) -> bool:
     return any(child.type == token for child in node.children)
+
+
+def _shows_data(declared: Expr) -> bool:
+    if declared and declared[0] == x.UNION:
+        return all(map(_shows_data, declared[1]))
+    return declared is not None and declared[0] in _DATA_TYPES
 
 
 def _first_error(node: Node) -> int:
