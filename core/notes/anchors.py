@@ -8,6 +8,7 @@ from codemoor.core.graph.sites import RESOLVED
 from codemoor.core.languages import facts as f
 from codemoor.core.notes.fingerprint import VERSION
 from codemoor.core.notes.format import Anchor
+from codemoor.core.notes.keys import unnumbered
 from codemoor.core.redaction import redact
 from codemoor.core.store.reader import Symbol
 
@@ -87,5 +88,8 @@ def rested_on(codemap: CodeMap, path: str, key: str) -> list[Symbol]:
         if s.status == RESOLVED and s.kind in _RESTING_KINDS
         for one in s.targets
     ]
-    symbols = codemap.symbols([one for one in dict.fromkeys(used) if one not in inner]).values()
+    own = path, unnumbered(key)
+    symbols = list(codemap.symbols([o for o in dict.fromkeys(used) if o not in inner]).values())
+    # A setter names its getter only to say which property it belongs to.
+    symbols = [s for s in symbols if s.kind != "property" or (s.path, unnumbered(s.key)) != own]
     return [s for s in symbols if s.key and s.kind not in f.TYPE_KINDS and not s.flags & f.IMPLIED]

@@ -2,68 +2,83 @@
 
 from collections.abc import Iterator
 from posixpath import splitext
-from typing import TYPE_CHECKING
 
 from codemoor.core.graph.sites import symbol_id
 from codemoor.core.notes import lookalikes as look
-from codemoor.core.notes.keys import name_of
+from codemoor.core.notes.filing import Filed, Filing
+from codemoor.core.notes.keys import name_of, unnumbered
 from codemoor.core.notes.kinship import Wanted, goes_with_its_file
 from codemoor.core.notes.sheets import Sheet, Sheets
 from codemoor.core.notes.state import recorded
 from codemoor.core.notes.store import Note
 
-if TYPE_CHECKING:
-    from codemoor.core.notes.memory import Filed, Shelf
+
+_FEW = 500  # notes
 
 
-def arrivals(shelf: "Shelf", sheets: Sheets, path: str, key: str) -> Iterator[Note]:
+def arrivals(filing: Filing, sheets: Sheets, path: str, key: str) -> Iterator[Note]:
     """At least those that were written elsewhere and are here today."""
     if not key:
-        yield from _at_path(shelf, sheets, path)
+        yield from _at_path(filing, sheets, path)
         return
-    sheet = sheets.get(path) if shelf.index.by_name else None
+    sheet = None if _is_out_of_reach(filing, sheets, path, key) else sheets.get(path)
     if sheet is None or key not in sheet.kinds:
         return
-    for one in _candidates(shelf, sheets, sheet, key):
+    for one in _candidates(filing, sheets, sheet, key):
         was = recorded(one.anchor)
         if was and Wanted(sheets, one.anchor, was, "").kinship(sheet, key):
             yield one.note
 
 
-def _at_path(shelf: "Shelf", sheets: Sheets, path: str) -> Iterator[Note]:
+def _at_path(filing: Filing, sheets: Sheets, path: str) -> Iterator[Note]:
     sort = path.endswith("/"), splitext(path)[1]
-    for one in shelf.index.whole:
+    for one in filing.whole:
         is_same_sort = (one.path.endswith("/"), splitext(one.path)[1]) == sort
         if is_same_sort and one.path not in sheets.codemap.files:
             yield one.note
 
 
-def _candidates(shelf: "Shelf", sheets: Sheets, sheet: Sheet, key: str) -> Iterator["Filed"]:
-    codemap, index, name = sheets.codemap, shelf.index, name_of(key)
+def _loose(filing: Filing, sheets: Sheets, what: str, filed: list[Filed]) -> list[Filed]:
+    """Those whose address the map lacks, or whose overloads have become fewer."""
+
+    def last_of_its_name(one: Filed) -> str:
+        others = one.anchor.overloads
+        return f"{unnumbered(one.key)}#{others + 1}" if others else one.key
+
+    def find() -> list[Filed]:
+        ids = [symbol_id(one.path, last_of_its_name(one)) for one in filed]
+        there = sheets.codemap.symbols(ids)
+        return [one for one, its in zip(filed, ids, strict=True) if its not in there]
+
+    return sheets.codemap.kept(("loose", filing.revision, what), find) if filed else []
+
+
+def _is_out_of_reach(filing: Filing, sheets: Sheets, path: str, key: str) -> bool:
+    """A sure answer that saves parsing the file, where there are few notes and none is lost."""
+    if path in filing.by_file or name_of(key) in filing.by_name or len(filing.notes) > _FEW:
+        return False
+    return not _loose(filing, sheets, "all", [o for each in filing.by_file.values() for o in each])
+
+
+def _candidates(filing: Filing, sheets: Sheets, sheet: Sheet, key: str) -> Iterator[Filed]:
+    codemap, name = sheets.codemap, name_of(key)
     now = sheet.fingerprint(key)
-
-    def loose(what: str, filed: list["Filed"]) -> list["Filed"]:
-        """Those whose address the map lacks, or shares out among overloads."""
-
-        def find() -> list["Filed"]:
-            ids = [symbol_id(one.path, one.key) for one in filed]
-            there = codemap.symbols(ids)
-            return [
-                o for o, i in zip(filed, ids, strict=True) if i not in there or o.anchor.overloads
-            ]
-
-        return codemap.kept(("loose", shelf, what), find) if filed else []
-
-    twins = index.by_code.get(now.code, [])
-    yield from loose(f"code {now.code}", twins)
-    yield from loose(f"name {name}", index.by_name.get(name, []))
-    yield from loose(f"path {sheet.path}", index.by_file.get(sheet.path, []))
-    if not look.is_trivial(now.sketch):  # other code may have taken its old name
-        is_rare = twins and len(look.files_named(codemap, key)) <= look.MOST_LISTED
-        for one in twins:
-            if one.path == sheet.path or (is_rare and name_of(one.key) == name):
-                yield one
+    twins = filing.by_code.get(now.code, [])
+    yield from _loose(filing, sheets, f"code {now.code}", twins)
+    yield from _loose(filing, sheets, f"name {name}", filing.by_name.get(name, []))
+    yield from _loose(filing, sheets, f"path {sheet.path}", filing.by_file.get(sheet.path, []))
+    # Other code may have taken its old name.
+    is_telling = not look.is_trivial(now.sketch)
+    for one in twins:
+        if one.anchor.overloads or (is_telling and one.path == sheet.path):
+            yield one
+        elif is_telling and name_of(one.key) == name:
+            yield from [one] * (len(look.files_named(codemap, key)) <= look.MOST_LISTED)
     if goes_with_its_file(key, sheet.kinds[key]):
-        gone = codemap.kept(("gone", shelf), lambda: index.by_file.keys() - codemap.files.keys())
-        for path in sorted(gone):
-            yield from (one for one in index.by_file[path] if one.anchor.kind == sheet.kinds[key])
+
+        def homeless() -> list[Filed]:
+            gone = sorted(filing.by_file.keys() - codemap.files.keys())
+            filed = [one for path in gone for one in filing.by_file[path]]
+            return [one for one in filed if goes_with_its_file(one.key, one.anchor.kind)]
+
+        yield from codemap.kept(("homeless", filing.revision), homeless)

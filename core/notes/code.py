@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from codemoor.core.notes.sheets import Sheet
 
 log = logging.getLogger(__name__)
+_MOST_RECENT = 20_000
+_recent: dict[tuple[str, str, str, bytes], Fingerprint] = {}
 
 
 def bare(key: str) -> str:
@@ -130,8 +132,19 @@ class Code:
     def _fingerprint(self, key: str) -> Fingerprint:
         if self.analysed is None or (not key and self._is_document(self.analysed)):
             return text_fingerprint(self.text)
-        language, parsed, facts = self.analysed
-        own = self.definitions[key] if key else facts.definitions[0]
+        own = self.definitions[key] if key else self.analysed.facts.definitions[0]
+        if self.is_broken or not key:
+            return self._of_definition(self.analysed, own, key)
+        # A keystroke makes a new text, in which nearly every definition is as it was.
+        made_from = self.path, key, own.kind, digest(self.source_of(own))
+        if (found := _recent.get(made_from)) is None:
+            if len(_recent) > _MOST_RECENT:
+                _recent.clear()
+            found = _recent[made_from] = self._of_definition(self.analysed, own, key)
+        return found
+
+    def _of_definition(self, analysed: Analysed, own: Definition, key: str) -> Fingerprint:
+        language, parsed, _ = analysed
         start, end = own.span
         members = self.definitions.values() if own.kind not in f.FUNCTION_KINDS else ()
         bodies = [

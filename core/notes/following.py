@@ -76,14 +76,16 @@ class Trail(Wanted):
             for key, now in prints.items()
             if self._marks.isdisjoint((mark(now.header), mark(*now[:2])))
         }
+        is_one_gone = len(keys) <= anchor.overloads
+        header = "" if is_one_gone and look.SHARED_HEADER in self._marks else was.header
         for fitting in (
             [key for key, now in unclaimed.items() if now.code == was.code],
-            [key for key, now in unclaimed.items() if now.header == was.header],
+            [key for key, now in unclaimed.items() if now.header == header],
         ):
             if len(fitting) == 1:
                 return fitting[0]
         near = sorted((self._likeness(home, key), key) for key in unclaimed)
-        if len(keys) <= anchor.overloads:  # one of them is gone, so being left over is not enough
+        if is_one_gone:  # being left over is not enough
             near = [pair for pair in near if pair[0] >= SIMILAR]
         if len(near) == 1 or (near and near[-1][0] - near[-2][0] >= RELATED):
             return near[-1][1]
@@ -120,7 +122,8 @@ class Trail(Wanted):
         spots = [(home, key) for key in home.kinds] if home and not self.is_half_typed else []
         same = look.files_with(self._sheets.codemap, self._key)
         spots += self._named_in(self._within_reach(same))
-        found = self._closest(spots, Kinship.MOVED)
+        own = unnumbered(self._key)
+        found = self._closest([s for s in spots if unnumbered(s[1]) == own], Kinship.MOVED)
         if not found:
             spots += self._named_in(self._within_reach(named - same))
             found = self._closest(spots, Kinship.MOVED_AND_CHANGED)

@@ -96,7 +96,8 @@ class Wanted:
         if likeness < RELATED:
             return None
         in_place = self._is_in_place(sheet, key)
-        if self._is_trivial and not (in_place and (same_name or same_owner)):
+        with_its_file = self._home is None and self._has_old_neighbour(sheet, key)
+        if self._is_trivial and not (in_place and (same_name or same_owner or with_its_file)):
             return None
         if not is_same and self._may_mention_new_owner(sheet, key, same_name, likeness):
             is_same = print_under(old, self._was[:1], sheet, key).code == self._was.code
@@ -127,11 +128,7 @@ class Wanted:
         is_known = (
             likeness >= RECOGNISABLE
             or (self._is_trivial and look.family(self._anchor.kind) == "value")
-            or (
-                self._home is None
-                and self._is_in_place(sheet, key)
-                and self._anchor.between != "- -"
-            )
+            or (self._home is None and self._has_old_neighbour(sheet, key))
             or (now.header == self._was.header and (self._home is None or bool(owner_of(key))))
         )
         return Kinship.MOVED_AND_CHANGED if is_known else None
@@ -142,20 +139,23 @@ class Wanted:
         """Finding out takes another parse of its file."""
         if sheet.kinds[key] not in f.TYPE_KINDS and not same_name:
             return False
+        if sheet.namesakes(self._key if sheet.kinds[key] in f.TYPE_KINDS else owner_of(self._key)):
+            return False
         if sheet.path == self._path:
-            gone = self._key if sheet.kinds[key] in f.TYPE_KINDS else owner_of(self._key)
-            is_old = mark("near", look.label(self._key, key)) in self._marks
-            return not is_old and not sheet.namesakes(gone)
-        return self._home is None and (likeness >= RECOGNISABLE or self._is_in_place(sheet, key))
+            return mark("near", look.label(self._key, key)) not in self._marks
+        is_likely = likeness >= SIMILAR or self._is_in_place(sheet, key)
+        return self._home is None and is_likely
 
     def _likeness(self, sheet: Sheet, key: str) -> float:
         return similarity(sheet.fingerprint(key).sketch, self._anchor.sketch)
 
     def _is_in_place(self, sheet: Sheet, key: str) -> bool:
-        """Whether it has a neighbour that the lost one had."""
-        now, then = look.between(sheet, key), self._anchor.between
-        pairs = zip(now.split(), then.split(), strict=False)
-        return now == then or any(one == other != "-" for one, other in pairs)
+        is_alone = look.between(sheet, key) == self._anchor.between
+        return is_alone or self._has_old_neighbour(sheet, key)
+
+    def _has_old_neighbour(self, sheet: Sheet, key: str) -> bool:
+        pairs = zip(look.between(sheet, key).split(), self._anchor.between.split(), strict=False)
+        return any(now == then != "-" for now, then in pairs)
 
     def _is_new(self, sheet: Sheet, key: str, kinship: Kinship) -> bool:
         """Whether it is sure not to be a look-alike that was there when the note was written."""

@@ -21,6 +21,7 @@ MANY_TWINS: Final = "many-twins"  # the same code, in its file
 MANY_NEAR: Final = "many-near"  # its name or similar code, in its file
 MANY_NAMED: Final = "many-named"  # its name, in other files
 MANY_ALIKE: Final = "many-alike"  # the words of its code, in other files
+SHARED_HEADER: Final = "shared-header"  # with another definition of its name
 TWIN: Final = "="  # starts the mark of a twin
 MOST_LISTED: Final = 8
 _MOST_TWINS = 24
@@ -92,7 +93,8 @@ def _overloads(sheet: Sheet, key: str) -> list[str]:
     own = sheet.fingerprint(key)
     others = [sheet.fingerprint(other) for other in sheet.namesakes(key) if other != key]
     # A header does not change with its body. Where it is shared, only the code tells them apart.
-    return [mark(*(one[:2] if one.header == own.header else [one.header])) for one in others]
+    marks = [mark(*(one[:2] if one.header == own.header else [one.header])) for one in others]
+    return marks + [SHARED_HEADER] * any(one.header == own.header for one in others)
 
 
 def _in_file(sheet: Sheet, key: str) -> list[str]:

@@ -1,14 +1,15 @@
 """The notes as they stand against today's code."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemoor.core.answers.codemap import CodeMap
 from codemoor.core.errors import Refusal
 from codemoor.core.notes import state as s
-from codemoor.core.notes.format import Anchor, Version
-from codemoor.core.notes.keys import name_of, unnumbered
+from codemoor.core.notes.filing import Filing
+from codemoor.core.notes.format import Version
+from codemoor.core.notes.keys import unnumbered
 from codemoor.core.notes.sources import Sources
 from codemoor.core.notes.state import Mooring
 from codemoor.core.notes.store import Note
@@ -41,22 +42,6 @@ class Checked(NamedTuple):
         return next((state for state in s.WORST_FIRST if state in states), s.UNANCHORED)
 
 
-class Filed(NamedTuple):
-    """One anchor of an active note, with the place that it was written on."""
-
-    note: Note
-    anchor: Anchor
-    path: str
-    key: str
-
-
-class Index(NamedTuple):
-    whole: list[Filed]  # on files and folders; the rest are on symbols
-    by_file: dict[str, list[Filed]]
-    by_name: dict[str, list[Filed]]
-    by_code: dict[str, list[Filed]]
-
-
 class Shelf:
     """One state of the notes folder, by file. It outlives changes to the code."""
 
@@ -71,21 +56,6 @@ class Shelf:
         """Newest first."""
         found = [note for note in self.notes.values() if note.current.status == "active"]
         return sorted(found, key=_age, reverse=True)
-
-    @cached_property
-    def index(self) -> Index:
-        index = Index([], {}, {}, {})
-        for note in self.active:
-            for anchor in note.current.anchors:
-                path, key, name, code = _filing(anchor.at, anchor.kind, anchor.fingerprint)
-                filed = Filed(note, anchor, path, key)
-                if key:
-                    index.by_file.setdefault(path, []).append(filed)
-                    index.by_name.setdefault(name, []).append(filed)
-                    index.by_code.setdefault(code, []).append(filed)
-                else:
-                    index.whole.append(filed)
-        return index
 
     @cached_property
     def by_path(self) -> dict[str, dict[str, list[Note]]]:
@@ -110,13 +80,6 @@ def _age(note: Note) -> tuple[str, str]:
     return note.current.created, note.id
 
 
-@lru_cache(maxsize=1 << 16)  # each new note makes a new shelf
-def _filing(at: str, kind: str, fingerprint: str) -> tuple[str, str, str, str]:
-    anchor = Anchor(at, kind, fingerprint)
-    was, (path, key) = s.recorded(anchor), anchor.place
-    return path, key, name_of(key), was.code if was else ""
-
-
 class Memory:
     """Made for one answer, as files that are not indexed can change unseen."""
 
@@ -125,6 +88,11 @@ class Memory:
         self._codemap = codemap
         self._sources = sources
         self._checked: dict[str, Checked] = {}
+
+    @cached_property
+    def _index(self) -> Filing:
+        self._sources.filing.follow(self.shelf.notes)
+        return self._sources.filing
 
     # These bring in the parsers, which an answer that meets no anchor can do without.
 
@@ -172,16 +140,16 @@ class Memory:
 
     def in_file(self, path: str) -> list[tuple[Checked, Mooring]]:
         """The active notes that are in a file today, and the orphans that were."""
-        notes = [one.note for one in self.shelf.index.by_file.get(path, ())]
-        notes += [one.note for one in self.shelf.index.whole if one.path == path]
-        sheet = self.sheets.get(path) if self.shelf.index.by_name else None
+        notes = [one.note for one in self._index.by_file.get(path, ())]
+        notes += [one.note for one in self._index.whole if one.path == path]
+        sheet = self.sheets.get(path) if self._index.by_name else None
         for key in ["", *(sheet.kinds if sheet else ())]:
             notes += self._arrivals(path, key)
         return self._moored(notes, path)
 
     def on(self, path: str, key: str) -> list[tuple[Checked, Mooring]]:
         """The active notes on one symbol, or with the key "" on the file or folder itself."""
-        index, name = self.shelf.index, unnumbered(key)
+        index, name = self._index, unnumbered(key)
         filed = index.by_file.get(path, ()) if key else index.whole
         notes = [one.note for one in filed if one.path == path and unnumbered(one.key) == name]
         found = self._moored([*notes, *self._arrivals(path, key)], path)
@@ -197,11 +165,11 @@ class Memory:
         return sheet is not None and key in sheet.kinds
 
     def _arrivals(self, path: str, key: str) -> Iterable[Note]:
-        if not (self.shelf.index.by_name if key else self.shelf.index.whole):
+        if not (self._index.by_name if key else self._index.whole):
             return ()
         from codemoor.core.notes.arrivals import arrivals
 
-        return arrivals(self.shelf, self.sheets, path, key)
+        return arrivals(self._index, self.sheets, path, key)
 
     def _moored(self, notes: Iterable[Note], path: str) -> list[tuple[Checked, Mooring]]:
         """Newest first."""

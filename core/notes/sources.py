@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from codemoor.core.errors import Skipped
+from codemoor.core.notes.filing import Filing
 from codemoor.core.source.files import UNSURE, read_file, stamp
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Sources:
         self.root = root
         self.open: dict[str, Code] = {}
         self._saved: OrderedDict[str, tuple[int, Code]] = OrderedDict()
+        # What is costly to work out about notes, and outlives one answer.
+        self.filing = Filing()
         self.sheets: dict[str, tuple[bytes, Sheet]] = {}  # by path, with the file's digest
         self.committed: dict[tuple[str, str], dict[str, str]] = {}  # by commit and path
         self._kept: tuple[object, dict[Hashable, Any]] = (None, {})
