@@ -1,6 +1,6 @@
 """The look-up of a class's members along its ancestry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from codemoor.core.graph import outline as o
 from codemoor.core.graph.ancestry import Ancestry, Gap, Lineage
@@ -20,12 +20,17 @@ from codemoor.core.graph.values import (
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.language import Language
 
+# Where a member is looked for, and whether among the static ones there.
+Step = tuple[Symbol | Gap, bool]
+
 
 class Classes(Ancestry):
-    def _searched(
-        self, cls: Symbol, static: bool, skip: int
-    ) -> Iterator[tuple[Symbol | Gap, bool]]:
-        """Where a member is looked for, in order, and whether among the static ones there."""
+    def _searched(self, cls: Symbol, static: bool, skip: int) -> Iterable[Step]:
+        key = ("searched", cls, static, skip)
+        known = self.project.cached(key, lambda: list(self._steps(cls, static, skip)))
+        return known or self._steps(cls, static, skip)
+
+    def _steps(self, cls: Symbol, static: bool, skip: int) -> Iterator[Step]:
         for position, ancestor in enumerate(self.lineage(cls).order):
             mixins = self.lineage(ancestor).mixins if isinstance(ancestor, Symbol) else ()
             if position >= skip:
@@ -35,9 +40,7 @@ class Classes(Ancestry):
             if mixins and static:
                 yield from self._mixed_in(mixins, f.MIXES_STATIC)
 
-    def _mixed_in(
-        self, mixins: Sequence[tuple[int, Symbol | Gap]], wanted: int
-    ) -> Iterator[tuple[Symbol | Gap, bool]]:
+    def _mixed_in(self, mixins: Sequence[tuple[int, Symbol | Gap]], wanted: int) -> Iterator[Step]:
         for relation, mixin in mixins:
             if relation == wanted:
                 # The last in an order is the root class, whose turn has not come.
@@ -70,10 +73,7 @@ class Classes(Ancestry):
         bindings: dict[str, Value] = {}
         gaps: list[Gap] = []
         proven = True
-        searched = self.project.cached(
-            ("searched", cls, static, skip), list, self._searched(cls, static, skip)
-        )
-        for ancestor, side in searched or self._searched(cls, static, skip):
+        for ancestor, side in self._searched(cls, static, skip):
             if isinstance(ancestor, Gap):
                 gaps.append(ancestor)
                 continue

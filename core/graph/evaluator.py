@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, Final, TypeAlias
+from typing import Final, TypeAlias
 
-from codemoor.core.graph import narrowing
 from codemoor.core.graph import outline as o
 from codemoor.core.graph import values as v
 from codemoor.core.graph.arguments import Arguments, Parameter
@@ -14,17 +13,16 @@ from codemoor.core.graph.heirs import Heirs
 from codemoor.core.graph.impls import Impls
 from codemoor.core.graph.members import Members
 from codemoor.core.graph.names import Names
+from codemoor.core.graph.operators import HANDLERS
 from codemoor.core.graph.overloads import Choice, FirstFit
 from codemoor.core.graph.overrides import Overrides
 from codemoor.core.graph.project import Project
 from codemoor.core.graph.specificity import Specificity
 from codemoor.core.graph.values import File, Instance, Named, Outside, Symbol, Value, union
-from codemoor.core.languages import expr as x
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.expr import Expr
 from codemoor.core.languages.language import Language
 
-E: TypeAlias = Sequence[Any]
 # Lets a framework say what the code alone does not: (receiver, slot, what was found) -> member.
 MemberRule: TypeAlias = Callable[["Evaluator", Value, str, Value], Value]
 _NO_VARIABLES: Final[frozenset[str]] = frozenset()
@@ -53,15 +51,7 @@ class Evaluator:
         self.impls = Impls(self)
         self.member = Members(self).member
         self._first_fit = FirstFit(self)
-        self._specificity = Specificity(self)
-        handlers = {
-            getattr(x, name[4:].upper()): getattr(self, name)
-            for name in dir(self)
-            if name.startswith("_on_")
-        }
-        self._handlers: list[Callable[[E, Context], Value]] = [
-            handlers[op] for op in range(len(handlers))
-        ]
+        self.specificity = Specificity(self)
 
     def denote(self, expr: Expr, context: Context) -> Value:
         """A name gives the declarations that it leads to; `value` goes on to their type."""
@@ -71,7 +61,7 @@ class Evaluator:
         if key in values:
             return values[key]
         values[key] = None  # a hoisted name can lead back here
-        found = values[key] = self._handlers[expr[0]](expr, context)
+        found = values[key] = HANDLERS[expr[0]](self, expr, context)
         return found
 
     def value(self, expr: Expr, context: Context) -> Value:
@@ -206,7 +196,7 @@ class Evaluator:
     def choose(self, functions: Sequence[Symbol], arguments: Arguments) -> Choice:
         """The overloads that a call may reach, by the rules of their language."""
         if functions and functions[0].file.language.inherits_overloads:
-            return self._specificity.choose(functions, arguments)
+            return self.specificity.choose(functions, arguments)
         if functions and functions[0].file.language.has_impls:
             return self.impls.choose(functions, arguments)
         return self._first_fit.choose(functions, arguments)
@@ -231,191 +221,6 @@ class Evaluator:
         elif isinstance(value, v.Variable):
             return self.as_instance(value.bound, language)
         return value if isinstance(value, Instance) else None
-
-    def _each(self, exprs: Sequence[Expr], context: Context) -> tuple[Value, ...]:
-        return tuple([self.value(expr, context) for expr in exprs]) if exprs else ()
-
-    # One handler for each operator of `expr`.
-
-    def _on_name(self, expr: E, context: Context) -> Value:
-        return self.names.lookup(context.file, expr[2], expr[1])
-
-    def _on_same(self, expr: E, context: Context) -> Value:
-        return self.denote(expr[1], context)
-
-    _on_apply = _on_same
-
-    def _on_defined(self, expr: E, context: Context) -> Value:
-        symbol = self.project.defined(context.file, expr[1])
-        return self.names.denoted((symbol,)) if symbol else None
-
-    def _on_member(self, expr: E, context: Context) -> Value:
-        owner, language = self.value(expr[1], context), context.file.language
-        if owner is None:
-            return None
-        # A file asks the same few receivers for the same members again and again.
-        identity = v.identity(owner)
-        if identity is None:
-            found = self.member(owner, expr[2], context.file)
-        elif (key := (identity, expr[2])) in context.members:
-            found = context.members[key]
-        else:
-            found = context.members[key] = self.member(owner, expr[2], context.file)
-        is_overridable = language.heirs_of_outside and isinstance(found, Outside)
-        # Through a class, as against an instance, no override is reached.
-        if is_overridable and expr[1][0] not in (x.GLOBAL, x.STATIC):
-            return union([found, *self.heirs.in_place_of_outside(owner, expr[2], language)])
-        return found
-
-    def _on_import(self, expr: E, context: Context) -> Value:
-        return self.names.imported(context.file, expr[1])
-
-    def _on_file(self, expr: E, context: Context) -> Value:
-        return v.Module(expr[1])
-
-    def _on_global(self, expr: E, context: Context) -> Value:
-        found = self.names.published(context.file.language, expr[1])
-        return self.names.nearest(found, context.file)
-
-    def _on_outside(self, expr: E, context: Context) -> Value:
-        return Outside(expr[1])
-
-    def _on_first(self, expr: E, context: Context) -> Value:
-        outside = None
-        for option in expr[1]:
-            found = self.denote(option, context)
-            if found is not None and not isinstance(found, Outside):
-                return found
-            outside = outside or found
-        return outside
-
-    def _on_call(self, expr: E, context: Context) -> Value:
-        callee = self.value(expr[1], context)
-        return callee and self.calls.result(callee, Arguments(self, expr, context))
-
-    _on_new = _on_call
-
-    def _on_spread(self, expr: E, context: Context) -> Value:
-        return None
-
-    def _on_argument(self, expr: E, context: Context) -> Value:
-        callee = self.value(expr[1][1], context) if expr[1] else None
-        return callee and self.calls.expected(callee, Arguments(self, expr[1], context), expr[2])
-
-    def _on_parameter(self, expr: E, context: Context) -> Value:
-        signature = self.calls.signature(self.value(expr[1], context))
-        position: int = expr[2]
-        if signature is None or position >= len(signature.parameters):
-            return None
-        return signature.result if position < 0 else signature.parameters[position]
-
-    def _on_type(self, expr: E, context: Context) -> Value:
-        return self.as_type(self.denote(expr[1], context), self._each(expr[2], context))
-
-    def _on_builtin(self, expr: E, context: Context) -> Value:
-        return self.builtin(context.file.language, expr[1], self._each(expr[2], context))
-
-    def _on_string(self, expr: E, context: Context) -> Value:
-        return self.builtin(context.file.language, context.file.language.string_class)
-
-    def _on_null(self, expr: E, context: Context) -> Value:
-        return v.NULL
-
-    def _on_self(self, expr: E, context: Context) -> Value:
-        own = self.as_type(self.denote(expr[1], context), ())
-        return self.classes.receiver(own.cls) if isinstance(own, Instance) else own
-
-    def _on_static(self, expr: E, context: Context) -> Value:
-        options = v.options_of(self.value(expr[1], context))
-        return union([o if o is None or isinstance(o, Outside) else v.Static(o) for o in options])
-
-    def _on_super(self, expr: E, context: Context) -> Value:
-        return v.Super(self.value(expr[1], context))
-
-    def _on_union(self, expr: E, context: Context) -> Value:
-        return union([self.denote(option, context) for option in expr[1]])
-
-    def _on_all(self, expr: E, context: Context) -> Value:
-        return v.Intersection(self._each(expr[1], context)) if expr[1] else None
-
-    def _on_tuple(self, expr: E, context: Context) -> Value:
-        return v.Tuple(self._each(expr[1], context))
-
-    def _on_record(self, expr: E, context: Context) -> Value:
-        record = v.Record({})
-        others: list[Value] = []
-        for name, value, _, _ in expr[1]:
-            if name:
-                record.fields[name] = self.denote(value, context)
-                continue
-            spread = self.value(value, context) if name is None else None
-            if isinstance(spread, v.Module):
-                whole = self.names.in_module(spread.path, f.WHOLE, context.file)
-                spread = self.force(whole) or spread
-            if isinstance(spread, v.Record):
-                record.fields.update(spread.fields)
-            elif isinstance(spread, (v.Module, Instance, v.Intersection)):
-                others.insert(0, spread)
-            record.complete &= isinstance(spread, v.Record) and spread.complete
-        return v.Intersection((record, *others)) if others else record
-
-    def _on_function(self, expr: E, context: Context) -> Value:
-        return v.Function(self._each(expr[1], context), self.value(expr[2], context))
-
-    def _on_typevar(self, expr: E, context: Context) -> Value:
-        return v.Variable(expr[1], self.value(expr[2], context))
-
-    def _on_item(self, expr: E, context: Context) -> Value:
-        position: int | None = expr[2]
-
-        def item(of: Value) -> Value:
-            if isinstance(of, v.Tuple) and position is not None:
-                return of.items[position] if -len(of.items) <= position < len(of.items) else None
-            return None if isinstance(of, v.Static) else self.held(of, expr[3], context.file)
-
-        return union(map(item, v.options_of(self.value(expr[1], context))))
-
-    def _on_unwrap(self, expr: E, context: Context) -> Value:
-        def inner(of: Value) -> Value:
-            wraps = isinstance(of, Instance) and self.classes.member(of, expr[2], False)
-            if isinstance(wraps, Named) or (isinstance(of, Outside) and of.doubt != v.PLAIN):
-                return self.held(of, expr[2], context.file)
-            return of
-
-        return union(map(inner, v.options_of(self.value(expr[1], context))))
-
-    def _on_narrow(self, expr: E, context: Context) -> Value:
-        return narrowing.narrow(self.classes, *self._each(expr[1:], context))
-
-    def _on_exclude(self, expr: E, context: Context) -> Value:
-        return narrowing.exclude(self.classes, *self._each(expr[1:], context))
-
-    def _on_assigned(self, expr: E, context: Context) -> Value:
-        declared, value = self._each(expr[1:], context)
-        to_subclass = context.file.language.narrows_on_assignment
-        return narrowing.assigned(self.classes, declared, value, to_subclass)
-
-    def _on_referred(self, expr: E, context: Context) -> Value:
-        named = self.denote(expr[2], context)
-        if isinstance(named, Named) and len(named.symbols) > 1:
-            return self._specificity.referred(named, self.value(expr[1], context))
-        return named
-
-    def _on_cast(self, expr: E, context: Context) -> Value:
-        return self.value(expr[1], context) or self.value(expr[2], context)
-
-    def _on_list(self, expr: E, context: Context) -> Value:
-        return self.builtin(context.file.language, expr[2], (union(self._each(expr[1], context)),))
-
-    def _on_predicate(self, expr: E, context: Context) -> Value:
-        return v.Predicate(self.value(expr[1], context))
-
-    def _on_guarded(self, expr: E, context: Context) -> Value:
-        test = self.value(expr[2], context)
-        if isinstance(test, v.Predicate) and test.proves is not None:
-            apply = narrowing.exclude if expr[-1] is False else narrowing.narrow
-            return apply(self.classes, self.value(expr[1], context), test.proves)
-        return self.denote(expr[1], context)
 
 
 def as_values(symbols: tuple[Symbol, ...]) -> Sequence[Symbol]:

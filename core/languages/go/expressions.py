@@ -20,7 +20,8 @@ _LONGEST_STRING = 300
 
 def held(container: Expr, slot: str = ITEM) -> Expr:
     if container and container[0] == x.BUILTIN and slot == ITEM:
-        return container[2][-1]  # type: ignore[no-any-return]
+        element: Expr = container[2][-1]
+        return element
     return container and (x.ITEM, container, None, slot)
 
 
