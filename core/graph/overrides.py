@@ -46,11 +46,13 @@ class Overrides:
         """The nearest members of the project's ancestors that have this one's name."""
         found: list[Symbol] = []
         passed: set[Symbol | Gap] = set()
+        static = bool(method.flags & f.STATIC)
         for ancestor in self.classes.lineage(cls).order[1:]:
-            if isinstance(ancestor, Symbol) and ancestor.file.path and ancestor not in passed:
-                if cls.file.language.embeds and ancestor.kind != "interface":
-                    continue
-                same = self.classes.declared(ancestor, method.slot, bool(method.flags & f.STATIC))
+            if isinstance(ancestor, Gap) or not ancestor.file.path or ancestor in passed:
+                continue
+            if cls.file.language.embeds and ancestor.kind != "interface":
+                continue
+            if same := self.classes.declared(ancestor, method.slot, static):
                 same = [s for s in same if not s.flags & (f.PRIVATE | f.IMPLIED)]
                 if same := self._overridden_among(method, same):
                     found += same

@@ -1,7 +1,8 @@
 """What a name means in a Go file: a local, an imported package, or a member of its own package."""
 
 import re
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -58,9 +59,11 @@ class ScopeWalker(Walker):
         start, end, row = self._comment
         return first_sentence(self.masked[start:end]) if row == node.start_point[0] - 1 else ""
 
-    def inside(self, definition: f.Definition) -> AbstractContextManager[None]:  # type: ignore[override]
+    @contextmanager
+    def inside(self, definition: f.Definition) -> Iterator[None]:
         self._comment = (0, 0, -2)  # it is not also the doc of members on the same line
-        return super().inside(definition)
+        with super().inside(definition):
+            yield
 
     def doc_beside(self, node: Node) -> str:
         comment = _COMMENT_BESIDE.match(self.masked, node.end_byte)
