@@ -30,6 +30,11 @@ COPY = "def copy(self):\n    return {}(self.lines, self.limit)\n"
 STUB = "def {}(self):\n    pass\n"
 WRAPPER = function("price", "    return cost(lines, limit)\n")
 SMALL = "def {}(lines, limit):\n    return min(len(lines), limit) * 2 + {}\n"
+OVERLOADS = "".join(f"@overload\ndef price(lines: {t}, limit): ...\n" for t in ("list", "set"))
+SIGNS = {
+    path: members(name, f"def text(self, out):\n    return out.write('{sign}').flush()\n")
+    for path, name, sign in [("a.py", "Sign", "+"), *[(f"s{n}.py", f"S{n}", n) for n in range(12)]]
+}
 
 # Each case: the files before, the anchor, the files after, and the note's address and state.
 # fmt: off
@@ -120,6 +125,13 @@ CASES = {
     "a constant renamed": (
         {"a.py": "COST = 64\nSIZE = 64\n"}, "COST", {"a.py": "MEMORY = 64\nSIZE = 64\n"},
         "a.py:MEMORY verified"),
+    "moved and changed, away from its overloads": (
+        {"a.py": OVERLOADS + PRICE}, "a.py:5",
+        {"a.py": OVERLOADS, "b.py": function("price", CHANGED)}, "b.py:price stale"),
+    "its class and file renamed, among many of the same words": (
+        SIGNS, "a.py:Sign.text", {**{p: t for p, t in SIGNS.items() if p != "a.py"},
+                                  "b.py": SIGNS["a.py"].replace("Sign", "Mark")},
+        "b.py:Mark.text verified"),
     "a file renamed": (
         {"a.py": PRICE, "b.py": OTHER}, "a.py", {"x/c.py": PRICE, "b.py": OTHER},
         "x/c.py verified"),

@@ -74,7 +74,7 @@ def anchor_at(view: "View", path: str, key: str) -> Anchor:
         namesakes=len(look.files_with(codemap, key) - {path}),
         overloads=len(sheet.namesakes(key)) - 1,
         between=look.between(sheet, key),
-        lookalikes=look.lookalikes(codemap, sheet, code, key),
+        lookalikes=look.lookalikes(sheets, sheet, code, key),
     )
 
 

@@ -1,17 +1,16 @@
 """Which notes may have followed their code to a place. Following them all would take too long."""
 
 from collections.abc import Iterator
-from posixpath import splitext
 
 from codemoor.core.graph.sites import symbol_id
 from codemoor.core.notes import lookalikes as look
 from codemoor.core.notes.filing import Filed, Filing
-from codemoor.core.notes.keys import name_of, unnumbered
-from codemoor.core.notes.kinship import Wanted, goes_with_its_file
+from codemoor.core.notes.fingerprint import similarity
+from codemoor.core.notes.keys import name_of
+from codemoor.core.notes.kinship import RECOGNISABLE, Wanted, goes_with_its_file
 from codemoor.core.notes.sheets import Sheet, Sheets
 from codemoor.core.notes.state import recorded
 from codemoor.core.notes.store import Note
-
 
 _FEW = 500  # notes
 
@@ -31,24 +30,31 @@ def arrivals(filing: Filing, sheets: Sheets, path: str, key: str) -> Iterator[No
 
 
 def _at_path(filing: Filing, sheets: Sheets, path: str) -> Iterator[Note]:
-    sort = path.endswith("/"), splitext(path)[1]
     for one in filing.whole:
-        is_same_sort = (one.path.endswith("/"), splitext(one.path)[1]) == sort
-        if is_same_sort and one.path not in sheets.codemap.files:
+        is_same_sort = one.path.endswith("/") == path.endswith("/")
+        if not is_same_sort or one.path in sheets.codemap.files:
+            continue
+        if path.endswith("/") or (sheets.get(one.path) is None and _is_alike(sheets, path, one)):
             yield one.note
 
 
-def _loose(filing: Filing, sheets: Sheets, what: str, filed: list[Filed]) -> list[Filed]:
-    """Those whose address the map lacks, or whose overloads have become fewer."""
+def _is_alike(sheets: Sheets, path: str, filed: Filed) -> bool:
+    sheet, was = sheets.get(path), recorded(filed.anchor)
+    if sheet is None or was is None:
+        return False
+    now = sheet.fingerprint("")
+    return now.code == was.code or similarity(now.sketch, filed.anchor.sketch) >= RECOGNISABLE
 
-    def last_of_its_name(one: Filed) -> str:
-        others = one.anchor.overloads
-        return f"{unnumbered(one.key)}#{others + 1}" if others else one.key
+
+def _loose(filing: Filing, sheets: Sheets, what: str, filed: list[Filed]) -> list[Filed]:
+    """Those whose address the map lacks, or may have given to another overload."""
 
     def find() -> list[Filed]:
-        ids = [symbol_id(one.path, last_of_its_name(one)) for one in filed]
+        ids = [symbol_id(one.path, one.key) for one in filed]
         there = sheets.codemap.symbols(ids)
-        return [one for one, its in zip(filed, ids, strict=True) if its not in there]
+        return [
+            o for o, its in zip(filed, ids, strict=True) if its not in there or o.anchor.overloads
+        ]
 
     return sheets.codemap.kept(("loose", filing.revision, what), find) if filed else []
 
@@ -68,12 +74,11 @@ def _candidates(filing: Filing, sheets: Sheets, sheet: Sheet, key: str) -> Itera
     yield from _loose(filing, sheets, f"name {name}", filing.by_name.get(name, []))
     yield from _loose(filing, sheets, f"path {sheet.path}", filing.by_file.get(sheet.path, []))
     # Other code may have taken its old name.
-    is_telling = not look.is_trivial(now.sketch)
-    for one in twins:
-        if one.anchor.overloads or (is_telling and one.path == sheet.path):
+    for one in () if look.is_trivial(now.sketch) else twins:
+        if one.path == sheet.path or (
+            name_of(one.key) == name and len(look.files_named(codemap, key)) <= look.MOST_LISTED
+        ):
             yield one
-        elif is_telling and name_of(one.key) == name:
-            yield from [one] * (len(look.files_named(codemap, key)) <= look.MOST_LISTED)
     if goes_with_its_file(key, sheet.kinds[key]):
 
         def homeless() -> list[Filed]:

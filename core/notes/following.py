@@ -216,6 +216,8 @@ class Trail(Wanted):
                 wanted = getattr(self._was, field)
                 fitting = [(s, k) for s, k in spots if getattr(s.fingerprint(k), field) == wanted]
                 spots = fitting or spots
+            number = self._key.rpartition(name_of(self._key))[2]
+            spots = [s for s in spots if s[1].rpartition(name_of(s[1]))[2] == number] or spots
         if self._home is None and kinship in (Kinship.MOVED, Kinship.MOVED_AND_CHANGED):
             best = max(shared_tail(sheet.path, self._path) for sheet, _ in spots)
             spots = [spot for spot in spots if shared_tail(spot[0].path, self._path) == best]

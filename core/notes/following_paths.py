@@ -12,7 +12,7 @@ from codemoor.core.notes.format import Anchor
 from codemoor.core.notes.kinship import RECOGNISABLE, SIMILAR, shared_head, shared_tail
 from codemoor.core.notes.lookalikes import mark
 from codemoor.core.notes.sheets import Sheets
-from codemoor.core.source.git import files_at
+from codemoor.core.source.git import git_paths
 from codemoor.core.source.listing import list_files
 from codemoor.core.source.paths import parent, upward
 
@@ -60,11 +60,20 @@ class Paths:
         ]
         return " ".join(dict.fromkeys(one for each in marks for one in each))
 
+    def _files_at(self, commit: str) -> set[str]:
+        def listed() -> set[str]:
+            return set(git_paths(self._root, "ls-tree", "-r", "--name-only", commit) or ())
+
+        sheets = self._sheets
+        return (
+            sheets.sources.kept(sheets.codemap, ("files at", commit), listed) if commit else set()
+        )
+
     def follow_file(self, anchor: Anchor, code: str, commit: str) -> Found | Lost:
         path, marks = anchor.at, set(anchor.lookalikes.split())
         others = sorted(self._of_its_type(path), key=lambda one: _distance(one, path))
         # Where git has the file, it knows which of the others are new.
-        then = set(files_at(self._root, commit, [path, *others])) if commit else set()
+        then = self._files_at(commit)
 
         def is_new(one: str, is_same: bool) -> bool:
             if mark(one) in marks or path in then:
@@ -98,8 +107,13 @@ class Paths:
         return found
 
     def has_folder(self, folder: str) -> bool:
-        """Git leaves a folder behind if it holds ignored files, such as compiled ones."""
-        return folder in self._folders
+        """Git leaves a folder behind if it holds only what is ignored, such as `__pycache__`."""
+        try:
+            with os.scandir(f"{self._root}/{folder}") as entries:
+                has_file = any(e.is_file() and not e.name.startswith(".") for e in entries)
+        except OSError:
+            return False
+        return has_file or folder in self._folders
 
     def folder_sketch(self, folder: str) -> str:
         """Of its names, and of the names in its code: many folders hold an `index.ts`."""

@@ -165,8 +165,6 @@ class Wanted:
         if verdict is None or (verdict and kinship >= Kinship.RENAMED_AND_MOVED):
             by_git = self._is_new_to_git(sheet, key, kinship in _CHANGED)
             verdict = verdict if by_git is None else by_git
-        if verdict is None and kinship == Kinship.MOVED and self._home is None:
-            return shared_tail(sheet.path, self._path) > 0 and self._is_in_place(sheet, key)
         return bool(verdict)
 
     def _is_new_here(self, sheet: Sheet, key: str, kinship: Kinship) -> bool | None:
@@ -193,7 +191,7 @@ class Wanted:
             # Fewer of them: this may be another one that moved, while the lost one was deleted.
             if len(look.files_with(self._sheets.codemap, key) - {self._path}) <= anchor.namesakes:
                 return False
-            if anchor.namesakes <= look.MOST_LISTED:
+            if anchor.namesakes <= look.MOST_TWINS:
                 return not is_listed
         elif mark(label) in marks or {look.TWIN + mark(label), mark("near", label)} & marks:
             return False

@@ -13,7 +13,7 @@ from codemoor.core.languages import facts as f
 from codemoor.core.notes.code import Code
 from codemoor.core.notes.fingerprint import similarity
 from codemoor.core.notes.keys import name_of, unnumbered
-from codemoor.core.notes.sheets import Sheet
+from codemoor.core.notes.sheets import Sheet, Sheets
 from codemoor.core.search.terms import terms
 from codemoor.core.store.reader import Symbol
 
@@ -24,7 +24,8 @@ MANY_ALIKE: Final = "many-alike"  # the words of its code, in other files
 SHARED_HEADER: Final = "shared-header"  # with another definition of its name
 TWIN: Final = "="  # starts the mark of a twin
 MOST_LISTED: Final = 8
-_MOST_TWINS = 24
+MOST_TWINS: Final = 24
+_VERIFIED = 100_000  # bytes that are parsed to tell copies from code with the same words
 _MOST_HITS = 60
 _SEARCHED_WORDS = 16
 _NEAR = 0.5
@@ -84,8 +85,8 @@ def files_with(codemap: CodeMap, key: str) -> set[str]:
     )
 
 
-def lookalikes(codemap: CodeMap, sheet: Sheet, code: Code, key: str) -> str:
-    marks = [*_overloads(sheet, key), *_in_file(sheet, key), *_elsewhere(codemap, code, key)]
+def lookalikes(sheets: Sheets, sheet: Sheet, code: Code, key: str) -> str:
+    marks = [*_overloads(sheet, key), *_in_file(sheet, key), *_elsewhere(sheets, code, key)]
     return " ".join(dict.fromkeys(marks))
 
 
@@ -110,13 +111,13 @@ def _in_file(sheet: Sheet, key: str) -> list[str]:
         or (not trivial and similarity(sheet.fingerprint(k).sketch, own.sketch) >= _NEAR)
     }
     return [
-        *listed(([TWIN + mark(one)] for one in twins), MANY_TWINS, _MOST_TWINS),
+        *listed(([TWIN + mark(one)] for one in twins), MANY_TWINS, MOST_TWINS),
         *listed(([mark("near", one)] for one in near - twins), MANY_NEAR),
     ]
 
 
-def _elsewhere(codemap: CodeMap, code: Code, key: str) -> list[str]:
-    kind = family(code.definitions[key].kind)
+def _elsewhere(sheets: Sheets, code: Code, key: str) -> list[str]:
+    codemap, kind = sheets.codemap, family(code.definitions[key].kind)
     own = unnumbered(key)
 
     def marks(places: Iterable[tuple[str, str]]) -> set[tuple[str, ...]]:
@@ -129,8 +130,10 @@ def _elsewhere(codemap: CodeMap, code: Code, key: str) -> list[str]:
     same = marks((path, key) for path in files_with(codemap, key))
     named = [s for s in namesakes(codemap, key) if family(s.kind) == kind]
     hits = _sharing_words(codemap, code, key)
+    if hits and len(marks(hits)) > MOST_LISTED:
+        hits = _copies_among(sheets, hits, code.fingerprint(key).code)
     return [
-        *listed(same, MANY_NAMED),
+        *listed(same, MANY_NAMED, MOST_TWINS),
         *(
             listed(marks((s.path, s.key) for s in named), MANY_NAMED)
             if len(named) <= _MOST_HITS
@@ -138,6 +141,22 @@ def _elsewhere(codemap: CodeMap, code: Code, key: str) -> list[str]:
         ),
         *([MANY_ALIKE] if hits is None else listed(marks(hits), MANY_ALIKE)),
     ]
+
+
+def _copies_among(
+    sheets: Sheets, places: list[tuple[str, str]], code: str
+) -> list[tuple[str, str]]:
+    """Those in files that it would take too long to parse stay among them."""
+    files, left = sheets.codemap.files, _VERIFIED
+    for path in sorted({path for path, _ in places}, key=lambda path: (files[path].size, path)):
+        left -= files[path].size
+        if left >= 0 and (sheet := sheets.get(path)):
+            places = [
+                (p, key)
+                for p, key in places
+                if p != path or (key in sheet.kinds and sheet.fingerprint(key).code == code)
+            ]
+    return places
 
 
 def _sharing_words(codemap: CodeMap, code: Code, key: str) -> list[tuple[str, str]] | None:

@@ -70,21 +70,12 @@ class Harbour:
 
     def _folder(self, anchor: Anchor) -> Mooring:
         path = anchor.at
-        if not anchor.sketch or self._has_folder(path):
+        if not anchor.sketch or not is_inside(path) or self._paths.has_folder(path):
             return Mooring(anchor, path, "", s.UNANCHORED)
         found = self._paths.follow_folder(anchor)
         if isinstance(found, Lost):
             return _orphaned(anchor, f"{path} is gone", found)
         return Mooring(anchor, found.path, "", s.UNANCHORED)
-
-    def _has_folder(self, path: str) -> bool:
-        if not is_inside(path) or not os.path.isdir(f"{self.sheets.sources.root}/{path}"):
-            return False
-        codemap = self.sheets.codemap
-        has_code = codemap.kept(
-            ("has code", path), lambda: any(one.startswith(path) for one in codemap.files)
-        )
-        return has_code or self._paths.has_folder(path)
 
     def _judge(self, anchor: Anchor, was: Recorded, sheet: Sheet, key: str) -> Mooring:
         now = print_under(anchor.place[1], was[:2], sheet, key)

@@ -195,6 +195,7 @@ def _difference(view: "View", history: _History, subject: _Subject, since: str) 
     else:
         names = [f"{path}:{key}" if key else path for path, key in (subject.then, subject.now)]
         diff = "".join(difflib.unified_diff(_lines(old), _lines(today), *names))
+        remark = "" if diff else "what changed looks like a secret, and is not shown"
     return Difference("", tuple(commits), uncommitted, diff, remark)
 
 
