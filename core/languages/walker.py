@@ -256,7 +256,9 @@ class Walker:
 
     def _mark_data(self) -> None:
         for d in self.facts.definitions:
-            if d.flags & f.TYPED and d.kind in ("field", "property") and _shows_data(d.type):
+            # A field with a slot of its own kind is never taken for a method.
+            is_field = d.kind in ("field", "property") and d.slot == d.name
+            if is_field and d.flags & f.TYPED and _shows_data(d.type):
                 d.flags |= f.DATA
 
     def _count_code_points(self) -> None:
