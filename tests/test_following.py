@@ -97,6 +97,16 @@ CASES = {
     "deleted beside something similar": (
         {"a.py": PRICE + function("cost", CHANGED)}, "a.py:price",
         {"a.py": function("cost", CHANGED)}, "a.py:price orphaned"),
+    "deleted while something similar was renamed": (
+        {"a.py": PRICE + function("cost", CHANGED)}, "a.py:price",
+        {"a.py": function("fee", CHANGED)}, "a.py:price orphaned"),
+    "deleted while its twin in another class and file was renamed": (
+        {"a.py": members("A", PRICE, OTHER), "b.py": members("B", PRICE)}, "A.price",
+        {"a.py": members("A", OTHER), "c.py": members("B", function("fee"))},
+        "a.py:A.price orphaned"),
+    "moved while an unrelated namesake was deleted": (
+        {"a.py": PRICE, "b.py": OTHER.replace("greet", "price")}, "a.py:price", {"c.py": PRICE},
+        "c.py:price verified"),
     "a class deleted, with a twin elsewhere": (
         {"a.py": members("Cart", PRICE), "b.py": members("Basket", PRICE)}, "Cart",
         {"b.py": members("Basket", PRICE)}, "a.py:Cart orphaned"),
@@ -221,6 +231,17 @@ def test_among_many_look_alikes_git_tells_which_is_new(opened, root):
     assert where(workspace, note) == "m0.py:price orphaned"
     put(root, {}, {"new.py": PRICE})
     assert where(workspace, note) == "new.py:price verified"
+
+
+def test_git_does_not_take_the_symbols_of_a_renamed_file_for_new(opened, root):
+    twins = {f"m{number}.py": members(f"C{number}", PRICE, OTHER) for number in range(30)}
+    put(root, {}, twins)
+    commit(root)
+    workspace = opened()
+    note = noted(workspace, "C0.price")
+    edited = {"m0.py": members("C0", OTHER), "new.py": twins["m9.py"].replace("price", "fee")}
+    put(root, ["m9.py"], edited)
+    assert where(workspace, note) == "m0.py:C0.price orphaned"
 
 
 def test_a_note_follows_into_unsaved_text(opened):

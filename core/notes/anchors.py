@@ -49,7 +49,7 @@ def anchor_at(view: "View", path: str, key: str) -> Anchor:
             path, "folder", sketch=sketch, lookalikes=sketch and paths.folder_lookalikes(path)
         )
     sheet = sheets.get(path)
-    code = sheet and sheet.code()
+    code = sheet.code() if sheet else None
     if sheet is None or code is None or (key and key not in code.definitions):
         raise NotFound(f"{path} changed while the note was being anchored")
     *hashes, sketch = sheet.fingerprint(key)

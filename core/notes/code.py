@@ -52,7 +52,7 @@ class Code:
         """None for a file in no known language, or one that is skipped."""
         language = language_for(self.path)
         try:
-            return language and analyse(language, self.path, self.text)
+            return analyse(language, self.path, self.text) if language else None
         except Skipped:
             return None
         except Exception:

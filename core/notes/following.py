@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codemoor.core.answers.changes import changed_paths
 from codemoor.core.languages.registry import language_name
 from codemoor.core.notes import lookalikes as look
 from codemoor.core.notes.keys import name_of, unnumbered
@@ -20,7 +19,6 @@ from codemoor.core.notes.kinship import (
 )
 from codemoor.core.notes.lookalikes import mark
 from codemoor.core.notes.sheets import Sheet
-from codemoor.core.source.git import commit_of
 from codemoor.core.source.paths import parent
 
 _SEARCHED = 1_500_000  # bytes of source in which one lost symbol is looked for
@@ -115,7 +113,7 @@ class Trail(Wanted):
         code = home.code()
         body = code.source_of(code.definitions[key]).decode(errors="replace") if code else ""
         forwards = name_of(to.key) != name_of(key) and _mentions(body, name_of(to.key))
-        return forwards or mark("near", look.label(self._key, to.key)) in self._marks
+        return forwards or look.NEAR + mark(look.label(self._key, to.key)) in self._marks
 
     def _search(self) -> Found | Lost:
         home, named = self._home, look.files_named(self._sheets.codemap, self._key)
@@ -185,14 +183,6 @@ class Trail(Wanted):
                 found.append(path)
                 left -= sizes[path]
         return found
-
-    def _changed_files(self) -> set[str] | None:
-        root, commit = self._sheets.sources.root, self._commit
-
-        def changed() -> set[str] | None:
-            return set(changed_paths(root, commit)) if commit and commit_of(root, commit) else None
-
-        return self._sheets.sources.kept(self._sheets.codemap, ("changed since", commit), changed)
 
     def _closest(
         self, spots: Iterable[tuple[Sheet, str]], farthest: Kinship = Kinship.RENAMED_AND_CHANGED

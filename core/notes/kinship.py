@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 from functools import cached_property
 from itertools import takewhile
 
-from codemoor.core.answers.changes import code_at
+from codemoor.core.answers.changes import changed_paths, code_at
 from codemoor.core.languages import facts as f
 from codemoor.core.languages.registry import language_name
 from codemoor.core.notes import lookalikes as look
@@ -14,12 +14,14 @@ from codemoor.core.notes.keys import is_named_after_owner, name_of, owner_of, un
 from codemoor.core.notes.lookalikes import mark
 from codemoor.core.notes.sheets import Sheet, Sheets
 from codemoor.core.notes.state import Recorded
+from codemoor.core.source.git import commit_of
 
 # Shares of token triples.
 RELATED = 0.2
 RECOGNISABLE = 0.35
 SIMILAR = 0.6
 _NEARLY_SAME = 0.85
+_MOST_ORIGINS = 40  # deleted files that are read from git
 
 
 class Kinship(IntEnum):
@@ -142,7 +144,7 @@ class Wanted:
         if sheet.namesakes(self._key if sheet.kinds[key] in f.TYPE_KINDS else owner_of(self._key)):
             return False
         if sheet.path == self._path:
-            return mark("near", look.label(self._key, key)) not in self._marks
+            return look.NEAR + mark(look.label(self._key, key)) not in self._marks
         is_likely = likeness >= SIMILAR or self._is_in_place(sheet, key)
         return self._home is None and is_likely
 
@@ -172,15 +174,22 @@ class Wanted:
         twins = {one for one in marks if one.startswith(look.TWIN)}
         if look.TWIN + mark(label) in twins:
             return False
-        if kinship in _CHANGED and mark("near", label) in marks:
+        if kinship in _CHANGED and look.NEAR + mark(label) in marks:
             return False
-        if twins and not twins <= {look.TWIN + mark(look.label(self._key, k)) for k in sheet.kinds}:
+        if kinship == Kinship.RENAMED_AND_CHANGED and self._has_lost_one(sheet, look.NEAR):
+            return False
+        if self._has_lost_one(sheet, look.TWIN):
             # A twin is lost too, so this may be either of them.
             is_whole = len(sheet.with_code(self._was.code)) > len(twins)
             if not (is_whole and self._is_in_place(sheet, key)):
                 return False
         crowded = look.MANY_TWINS in marks or (kinship in _CHANGED and look.MANY_NEAR in marks)
         return None if crowded else True
+
+    def _has_lost_one(self, sheet: Sheet, sort: str) -> bool:
+        """Whether a look-alike of that sort has left its name too."""
+        then = {one for one in self._marks if one.startswith(sort)}
+        return bool(then and then - {sort + mark(look.label(self._key, k)) for k in sheet.kinds})
 
     def _is_new_there(self, sheet: Sheet, key: str, kinship: Kinship) -> bool | None:
         marks, anchor, label = self._marks, self._anchor, look.label(self._key, key)
@@ -189,12 +198,25 @@ class Wanted:
             if not anchor.namesakes:
                 return True
             # Fewer of them: this may be another one that moved, while the lost one was deleted.
-            if len(look.files_with(self._sheets.codemap, key) - {self._path}) <= anchor.namesakes:
+            now = len(look.files_with(self._sheets.codemap, key) - {self._path})
+            is_unique = kinship == Kinship.MOVED and marks.isdisjoint(
+                (look.COPIED, look.MANY_ALIKE)
+            )
+            if now <= anchor.namesakes and not is_unique:
                 return False
             if anchor.namesakes <= look.MOST_TWINS:
                 return not is_listed
-        elif mark(label) in marks or {look.TWIN + mark(label), mark("near", label)} & marks:
+        elif mark(label) in marks or {look.TWIN + mark(label), look.NEAR + mark(label)} & marks:
             return False
+        elif kinship == Kinship.RENAMED_AND_MOVED:
+            # A copy with the same name in this class may be what was renamed.
+            if mark(f"{owner_of(key)}.{name_of(self._key)}") in marks:
+                return False
+            if self._has_lost_one(self._home or sheet, look.TWIN):
+                return False
+        elif kinship in _CHANGED and look.MANY_NAMED in marks:
+            # Git would take any of them for new whose file was renamed.
+            return None if self._has_old_neighbour(sheet, key) else False
         by_name = name_of(key) == name_of(self._key) and look.MANY_NAMED not in marks
         by_words = kinship not in _CHANGED and look.MANY_ALIKE not in marks
         is_sure = (by_name or by_words) and not is_listed and look.MANY_TWINS not in marks
@@ -206,17 +228,35 @@ class Wanted:
         then = self._at_commit(self._path)
         if not any(its == code and unnumbered(k) == unnumbered(old) for k, its in then.items()):
             return None
-        then = self._at_commit(sheet.path)
-        if is_changed:
-            return all(unnumbered(k) != unnumbered(key) for k in then)
-        # It may be a twin: one that has stayed, or one that has itself been renamed.
+        origins = [sheet.path]
+        if not self._at_commit(sheet.path) and unnumbered(key) != unnumbered(old):
+            # A new file may be an old one under another name.
+            origins = sorted((self._changed_files() or set()) - self._sheets.codemap.files.keys())
+        if len(origins) > _MOST_ORIGINS:
+            return None
+        now = sheet.fingerprint(key).code
+
+        def may_be(other: str, its_code: str) -> bool:
+            """Whether the candidate may be this other definition, as it was or renamed."""
+            if unnumbered(other) == unnumbered(key):
+                return is_changed or its_code == now
+            is_as_close = name_of(other) == name_of(key) or name_of(key) != name_of(old)
+            return its_code == now and is_as_close and not sheet.namesakes(other)
+
         return not any(
-            its == code
-            and (sheet.path, unnumbered(k)) != (self._path, unnumbered(old))
-            and (unnumbered(k) == unnumbered(key) or not sheet.namesakes(k))
-            and (name_of(k) == name_of(key) or name_of(key) != name_of(old))
-            for k, its in then.items()
+            may_be(other, its_code)
+            for path in origins
+            for other, its_code in self._at_commit(path).items()
+            if (path, unnumbered(other)) != (self._path, unnumbered(old))
         )
+
+    def _changed_files(self) -> set[str] | None:
+        root, commit = self._sheets.sources.root, self._commit
+
+        def changed() -> set[str] | None:
+            return set(changed_paths(root, commit)) if commit and commit_of(root, commit) else None
+
+        return self._sheets.sources.kept(self._sheets.codemap, ("changed since", commit), changed)
 
     def _at_commit(self, path: str) -> dict[str, str]:
         """The `code` of each key in the file as the note's commit has it."""

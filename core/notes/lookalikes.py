@@ -23,6 +23,8 @@ MANY_NAMED: Final = "many-named"  # its name, in other files
 MANY_ALIKE: Final = "many-alike"  # the words of its code, in other files
 SHARED_HEADER: Final = "shared-header"  # with another definition of its name
 TWIN: Final = "="  # starts the mark of a twin
+NEAR: Final = "~"  # and of something in its file with its name or similar code
+COPIED: Final = "copied"  # another file may have its qualified name with its code
 MOST_LISTED: Final = 8
 MOST_TWINS: Final = 24
 _VERIFIED = 100_000  # bytes that are parsed to tell copies from code with the same words
@@ -112,7 +114,7 @@ def _in_file(sheet: Sheet, key: str) -> list[str]:
     }
     return [
         *listed(([TWIN + mark(one)] for one in twins), MANY_TWINS, MOST_TWINS),
-        *listed(([mark("near", one)] for one in near - twins), MANY_NEAR),
+        *listed(([NEAR + mark(one)] for one in near - twins), MANY_NEAR),
     ]
 
 
@@ -134,6 +136,7 @@ def _elsewhere(sheets: Sheets, code: Code, key: str) -> list[str]:
         hits = _copies_among(sheets, hits, code.fingerprint(key).code)
     return [
         *listed(same, MANY_NAMED, MOST_TWINS),
+        *[COPIED for path, its in hits or () if path != code.path and unnumbered(its) == own],
         *(
             listed(marks((s.path, s.key) for s in named), MANY_NAMED)
             if len(named) <= _MOST_HITS

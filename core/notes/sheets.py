@@ -46,7 +46,7 @@ class Sheet:
         """With `renamed`, a new name and an old one: as it would be under the old one."""
         asked = (key, *renamed)
         if asked not in self._prints:
-            found = self._cache and self._cache.get(asked)
+            found = self._cache.get(asked) if self._cache else None
             if found is None:
                 code = self.code()
                 if code is None or (key and key not in code.definitions):
@@ -150,7 +150,7 @@ class Sheets:
         code = code or sources.saved(path)
         if code and code.sheet is None:
             code.sheet = Sheet.of(code)
-        return code and code.sheet
+        return code.sheet if code else None
 
     def _indexed(self, path: str, digest: bytes, is_broken: bool) -> Sheet:
         sources = self.sources

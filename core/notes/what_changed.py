@@ -194,7 +194,7 @@ def _difference(view: "View", history: _History, subject: _Subject, since: str) 
         remark = "its code does not parse at the moment"
     else:
         names = [f"{path}:{key}" if key else path for path, key in (subject.then, subject.now)]
-        diff = "".join(difflib.unified_diff(_lines(old), _lines(today), *names))
+        diff = "".join(difflib.unified_diff(_lines(old), _lines(today), names[0], names[1]))
         remark = "" if diff else "what changed looks like a secret, and is not shown"
     return Difference("", tuple(commits), uncommitted, diff, remark)
 
