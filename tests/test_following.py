@@ -107,6 +107,10 @@ CASES = {
     "moved while an unrelated namesake was deleted": (
         {"a.py": PRICE, "b.py": OTHER.replace("greet", "price")}, "a.py:price", {"c.py": PRICE},
         "c.py:price verified"),
+    "deleted while one of two twins of one name was renamed": (
+        {"a.py": PRICE + members("A", function("cost")) + members("B", function("cost"))}, "price",
+        {"a.py": members("A", function("cost")) + members("B", function("fee"))},
+        "a.py:price orphaned"),
     "a class deleted, with a twin elsewhere": (
         {"a.py": members("Cart", PRICE), "b.py": members("Basket", PRICE)}, "Cart",
         {"b.py": members("Basket", PRICE)}, "a.py:Cart orphaned"),

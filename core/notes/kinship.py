@@ -171,20 +171,24 @@ class Wanted:
 
     def _is_new_here(self, sheet: Sheet, key: str, kinship: Kinship) -> bool | None:
         marks, label = self._marks, look.label(self._key, key)
-        twins = {one for one in marks if one.startswith(look.TWIN)}
-        if look.TWIN + mark(label) in twins:
+        if look.TWIN + mark(label) in marks:
             return False
         if kinship in _CHANGED and look.NEAR + mark(label) in marks:
             return False
         if kinship == Kinship.RENAMED_AND_CHANGED and self._has_lost_one(sheet, look.NEAR):
             return False
-        if self._has_lost_one(sheet, look.TWIN):
-            # A twin is lost too, so this may be either of them.
-            is_whole = len(sheet.with_code(self._was.code)) > len(twins)
-            if not (is_whole and self._is_in_place(sheet, key)):
-                return False
+        # If a twin is lost too, this may be either of them.
+        is_unsure = self._has_lost_one(sheet, look.TWIN)
+        if is_unsure and not self._is_in_place(sheet, key):
+            return False
+        if (is_unsure or name_of(key) != name_of(self._key)) and self._has_fewer_copies(sheet, key):
+            return False
         crowded = look.MANY_TWINS in marks or (kinship in _CHANGED and look.MANY_NEAR in marks)
         return None if crowded else True
+
+    def _has_fewer_copies(self, sheet: Sheet, key: str) -> bool:
+        then = look.copies_in_file(self._marks)
+        return then > 1 and len({key, *sheet.with_code(self._was.code)}) < then
 
     def _has_lost_one(self, sheet: Sheet, sort: str) -> bool:
         """Whether a look-alike of that sort has left its name too."""

@@ -25,6 +25,7 @@ SHARED_HEADER: Final = "shared-header"  # with another definition of its name
 TWIN: Final = "="  # starts the mark of a twin
 NEAR: Final = "~"  # and of something in its file with its name or similar code
 COPIED: Final = "copied"  # another file may have its qualified name with its code
+_COPIES = "x"  # starts the number of definitions in its file that have its code, itself too
 MOST_LISTED: Final = 8
 MOST_TWINS: Final = 24
 _VERIFIED = 100_000  # bytes that are parsed to tell copies from code with the same words
@@ -57,6 +58,11 @@ _CODE = f.FUNCTION_KINDS | {"property"}
 
 def between(sheet: Sheet, key: str) -> str:
     return " ".join(mark(name) if name else "-" for name in sheet.neighbours(key))
+
+
+def copies_in_file(marks: Iterable[str]) -> int:
+    counts = [one[1:9] for one in marks if one.startswith(_COPIES)]
+    return max([int(count) for count in counts if count.isdecimal()], default=1)
 
 
 def listed(marks: Iterable[Collection[str]], otherwise: str, most: int = MOST_LISTED) -> list[str]:
@@ -104,7 +110,8 @@ def _in_file(sheet: Sheet, key: str) -> list[str]:
     own, kind, name = sheet.fingerprint(key), family(sheet.kinds[key]), name_of(key)
     itself = sheet.namesakes(key)
     others = [k for k, its in sheet.kinds.items() if family(its) == kind and k not in itself]
-    twins = {label(key, k) for k in others if sheet.fingerprint(k).code == own.code}
+    copies = [k for k in others if sheet.fingerprint(k).code == own.code]
+    twins = {label(key, k) for k in copies}
     trivial = is_trivial(own.sketch)
     near = {
         label(key, k)
@@ -113,6 +120,7 @@ def _in_file(sheet: Sheet, key: str) -> list[str]:
         or (not trivial and similarity(sheet.fingerprint(k).sketch, own.sketch) >= _NEAR)
     }
     return [
+        *[f"{_COPIES}{len(copies) + 1}"] * bool(copies),
         *listed(([TWIN + mark(one)] for one in twins), MANY_TWINS, MOST_TWINS),
         *listed(([NEAR + mark(one)] for one in near - twins), MANY_NEAR),
     ]
