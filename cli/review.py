@@ -51,7 +51,7 @@ def walk(workspace: "Workspace") -> None:
                 menu, type=click.Choice([*choices, "s", "q"]), default="s", show_choices=False
             )
             if key == "q":
-                return None
+                return
             if key != "s":
                 click.echo(str(choices[key][1]()).partition("\n")[0])
             passed.append((item["kind"], item["notes"]))

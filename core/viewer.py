@@ -11,11 +11,9 @@ from codemoor.core.notes.memory import Memory, Shelf
 from codemoor.core.notes.reuse import Reuse
 from codemoor.core.notes.sources import Sources
 from codemoor.core.notes.store import Stores
-from codemoor.core.source.paths import PathSet
 from codemoor.core.store.database import Database, empty_index
+from codemoor.core.store.known import KnownFiles
 from codemoor.core.store.reader import Reader
-from codemoor.core.store.records import FileRow
-from codemoor.core.store.writer import known_files
 from codemoor.core.view import View
 
 if TYPE_CHECKING:
@@ -35,8 +33,7 @@ class Viewer:
         self._shelf = Shelf({}, {})
         self._version: int | None = None
         self._db = database.db
-        self._files: dict[str, FileRow] = {}
-        self._paths = PathSet(())
+        self._known = KnownFiles()
         self._overlay: Overlay | None = None
         self._codemap: CodeMap | None = None
 
@@ -47,22 +44,23 @@ class Viewer:
             unsaved = self._unsaved(open_texts)
             codemap = self._codemap
             if codemap is None or not _same(codemap.unsaved, unsaved):
-                codemap = self._codemap = CodeMap(Reader(self._db), self._files, unsaved)
+                earlier, codemap = codemap, CodeMap(Reader(self._db), self._known.files, unsaved)
+                self._codemap = codemap
+                if earlier:
+                    codemap.inherit(earlier)
             codemap.trim()
             if (contents := self._stores.contents) is not self._contents:
                 self._contents, self._shelf = contents, Shelf(*contents)
             memory = Memory(self._shelf, self._sources, codemap)
             yield View(
-                self._root, self._db, self._paths, codemap, self._sources, memory, *self._kept
+                self._root, self._db, self._known.paths, codemap, self._sources, memory, *self._kept
             )
 
     def _follow_index(self) -> None:
         is_current = self.database.is_current  # this read starts the snapshot
         if (version := self.database.data_version) != self._version:
             self._db = self.database.db if is_current else empty_index()
-            self._files = known_files(self._db)
-            if self._files.keys() != self._paths.files:
-                self._paths = PathSet(self._files)
+            self._known.follow(self._db)
             self._version, self._overlay, self._codemap = version, None, None
 
     def _unsaved(self, open_texts: Mapping[str, str]) -> dict[str, Unsaved]:
@@ -85,7 +83,7 @@ class Viewer:
         }
         if not edited:
             return {}
-        overlay = self._overlay = self._overlay or Overlay(self._root, self._db, self._paths)
+        overlay = self._overlay = self._overlay or Overlay(self._root, self._db, self._known.paths)
         for path in overlay.affected(edited) & sources.open.keys():
             if analysed := sources.open[path].analysed:
                 edited[path] = analysed
@@ -93,9 +91,9 @@ class Viewer:
 
     def _is_indexed(self, path: str, text: str) -> bool:
         """Whether the index has this text, or has left the file out on purpose."""
-        saved, file = self._sources.saved(path), self._files.get(path)
+        saved, file = self._sources.saved(path), self._known.files.get(path)
         if file is None:
-            return saved is not None and bool(self._files)
+            return saved is not None and bool(self._known.files)
         return bool(file.skipped) or (
             saved is not None and saved.text == text and saved.digest == file.digest
         )

@@ -198,6 +198,7 @@ class Workspace:
     def import_notes(self, data: bytes, form: Form = TEXT) -> Answer:
         done = self._ask(lambda view: transfer.import_rows(Upkeep(view, self._stores), data))
         self._stores.refresh(done.ids, ())
+        self.warm_up()
         return self._read(notes.imported, form, done)
 
     def export_notes(self) -> list[Row]:

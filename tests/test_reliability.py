@@ -345,6 +345,13 @@ def test_a_server_outlives_its_index(opened, root, doomed):
     assert (root / ".codemoor/local/.gitignore").exists()
 
 
+def test_a_renamed_checkout_resolves_imports_of_its_new_name(root):
+    write(root, "=== __init__.py\ndef own(): ...\n=== use.py\nimport renamed\nrenamed.own()\n")
+    assert run(root, "who-uses", "own", "--json")["resolved"] == []
+    renamed = root.rename(root.with_name("renamed"))
+    assert places(run(renamed, "who-uses", "own", "--json")["resolved"]) == [("use.py", 2)]
+
+
 def test_a_busy_index_is_waited_for_and_can_be_read_meanwhile(opened, root):
     workspace = opened(LIBRARY)
     workspace.sync()
@@ -397,12 +404,15 @@ def test_servers_and_workers_end_with_their_client(root, door):
         body = '{"jsonrpc":"2.0",' + message + "}"
         process.stdin.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode() * (door == "lsp"))
         process.stdin.flush()
-    server, workers = psutil.Process(process.pid), []
+    server, workers, deadline = psutil.Process(process.pid), [], time.monotonic() + PATIENCE
     while len(workers) < 2:
         assert process.poll() is None
+        assert time.monotonic() < deadline
         with contextlib.suppress(psutil.Error):
             workers = [
-                child for child in server.children() if "workers" in " ".join(child.cmdline())
+                child
+                for child in server.children(recursive=True)
+                if "workers" in " ".join(child.cmdline())
             ]
     if door == "sync":
         process.kill()

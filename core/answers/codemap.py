@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from codemoor.core.graph.sites import Site
 from codemoor.core.store.reader import Reader, Symbol
-from codemoor.core.store.records import FileRow, Use, unpack_sites, unpack_uses
+from codemoor.core.store.records import FileRow, Use, pack_uses, unpack_sites, unpack_uses
 
 T = TypeVar("T")
-_MOST_KEPT = 300_000  # uses
+_MOST_KEPT = 150_000  # uses
 _RECENT = 32
 
 
@@ -45,7 +45,7 @@ class CodeMap:
         self.unsaved = unsaved or {}
         self._by_id = {symbol.id: symbol for symbol in removed}
         self._by_id |= {s.id: s for file in self.unsaved.values() for s in file.symbols}
-        self._uses: dict[int, list[Use]] = {}
+        self._digests: dict[object, dict[int, Any]] = {}
         self._kept_uses = 0
         self._of_files: dict[Hashable, Any] = {}
         self._kept: dict[Hashable, Any] = {}
@@ -58,7 +58,7 @@ class CodeMap:
     def trim(self) -> None:
         """Call between answers, to bound what is kept."""
         if self._kept_uses > _MOST_KEPT:
-            self._uses, self._kept, self._kept_uses = {}, {}, 0
+            self._digests, self._kept, self._kept_uses = {}, {}, 0
 
     @cached_property
     def _saved_paths(self) -> dict[int, str]:
@@ -109,9 +109,10 @@ class CodeMap:
             del self._of_files[next(iter(self._of_files))]
         return found
 
-    def load_uses(self, targets: Iterable[int]) -> Mapping[int, list[Use]]:
-        """Read those of many targets at once. The result holds them, among others."""
-        if missing := [target for target in targets if target not in self._uses]:
+    def from_uses(self, targets: Collection[int], digest: Callable[[list[Use]], T]) -> dict[int, T]:
+        """What `digest` makes of each target's uses. It is kept while those stay the same."""
+        known = self._digests.setdefault(digest, {})
+        if missing := [target for target in targets if target not in known]:
             found: dict[int, list[Use]] = {target: [] for target in missing}
             paths = self._saved_paths
             for target, file, data in self.reader.uses(missing):
@@ -120,12 +121,26 @@ class CodeMap:
             for path, unsaved in self.unsaved.items():
                 for target in unsaved.uses.keys() & missing:
                     found[target] += unpack_uses(path, unsaved.uses[target])
-            self._uses |= found
+            known.update(zip(found, map(digest, found.values()), strict=True))
             self._kept_uses += len(found) + sum(map(len, found.values()))
-        return self._uses
+        return {target: known[target] for target in targets}
 
     def uses(self, target: int) -> list[Use]:
-        return self.load_uses((target,))[target]
+        return self.from_uses((target,), list)[target]
+
+    def inherit(self, earlier: "CodeMap") -> None:
+        """Take over what a map of the same index read, where the unsaved text leaves it true."""
+        stirred: set[int] = set()
+        for path in earlier.unsaved.keys() | self.unsaved.keys():
+            before, after = earlier._uses_in(path), self._uses_in(path)
+            stirred.update(t for t in before.keys() | after.keys() if before.get(t) != after.get(t))
+        self._digests, self._kept_uses = earlier._digests, earlier._kept_uses
+        for known in self._digests.values():
+            for target in stirred & known.keys():
+                del known[target]
+
+    def _uses_in(self, path: str) -> dict[int, bytes]:
+        return self.unsaved[path].uses if path in self.unsaved else pack_uses(self.sites_in(path))
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -1,9 +1,10 @@
 """Who uses a symbol, and what a change to it would break."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Final, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import Any, Final, NamedTuple, TypeAlias
 
-from codemoor.core.answers.candidates import candidate, candidates, filed_under
+from codemoor.core.answers.candidates import candidate, filed_under
 from codemoor.core.answers.codemap import CodeMap
 from codemoor.core.graph.sites import RESOLVED, bases_id, symbol_id
 from codemoor.core.languages import facts as f
@@ -20,6 +21,7 @@ UNPROVEN: Final = "unproven"
 NAME_ONLY: Final = "name only"
 INDIRECT: Final = "indirect"
 _FADE: Final = 0.6  # of confidence, for each hop
+_USER: Final = attrgetter("user")
 
 
 class Place(NamedTuple):
@@ -44,6 +46,118 @@ class Impact(NamedTuple):
     stopped_after: int  # hops, if there were more users to follow; else 0
 
 
+Line: TypeAlias = tuple[str, int]
+
+
+class _Sorted(NamedTuple):
+    """The uses that are filed under one id."""
+
+    resolved: dict[Line, Use]
+    unproven: dict[Line, Use]
+    imports: list[Use]
+    overrides: list[Use]
+    callers: dict[int, Use]  # by user: the resolved ones that run or read it
+
+
+class _Group(NamedTuple):
+    """Places with one reason. A file's lenses count tens of thousands, and list none."""
+
+    uses: Mapping[Any, Use]
+    chosen: Collection[Any]  # keys of `uses`
+    via: int
+    reason: str
+    confidence: float
+
+
+class _Trace:
+    """Gathers the places that rest on some symbols, each line once, the surest first."""
+
+    def __init__(self, codemap: CodeMap, symbols: Sequence[Symbol], inner_too: bool) -> None:
+        """`inner_too` counts the uses inside the symbols themselves."""
+        self.sure: list[_Group] = []
+        self.unsure: list[_Group] = []
+        self.imports: list[Use] = []
+        self.stopped_after = 0
+        self._codemap = codemap
+        self._seen: set[Line] = set()
+        self._level: dict[int, float] = {}  # the users found last, to be followed next
+        self._overrides: list[Use] = []
+        is_file = symbols[0].kind == "file"
+        if is_file:
+            symbols = codemap.symbols_in(symbols[0].path)
+        targets = list(dict.fromkeys(map(_describing, symbols)))
+        self._own = {symbol.id for symbol in symbols}
+        self._left_out = self._own if is_file or not inner_too else set()
+        direct = _sorted(codemap, targets)
+        for target, uses in direct.items():
+            self._add(self.sure, uses.resolved, target, PROVEN, 1.0)
+            self.imports += [use for use in uses.imports if use.user not in self._left_out]
+            self._overrides += uses.overrides
+            self._level |= dict.fromkeys(uses.callers, 1.0)
+        for target, uses in direct.items():
+            self._add_unsure(uses.unproven, target, UNPROVEN, 0.6)
+        for target in () if is_file else targets:
+            for base, is_sure in _bases(codemap, target).items():
+                through = _dispatching(codemap, base)
+                self._add_unsure(through, base, THROUGH_BASE, 0.7 if is_sure else 0.4)
+        for symbol in () if is_file else symbols:
+            self._add_namesakes(symbol)
+
+    def _add(
+        self, groups: list[_Group], uses: dict[Line, Use], via: int, reason: str, confidence: float
+    ) -> None:
+        if not self._seen.isdisjoint(uses) or not self._left_out.isdisjoint(
+            map(_USER, uses.values())
+        ):
+            seen, left_out = self._seen, self._left_out
+            uses = {at: u for at, u in uses.items() if at not in seen and u.user not in left_out}
+        if uses:
+            self._seen.update(uses)
+            groups.append(_Group(uses, uses, via, reason, confidence))
+
+    def _add_unsure(self, uses: dict[Line, Use], via: int, reason: str, confidence: float) -> None:
+        self._add(self.unsure, uses, via, reason, confidence)
+        users = [use.user for use in uses.values() if use.kind != f.OVERRIDE]
+        self._level = dict.fromkeys(users, confidence) | self._level
+
+    def _add_namesakes(self, symbol: Symbol) -> None:
+        """A matching name is too weak to build on, so these users are not followed."""
+        own = candidate(symbol)
+        for uses in _sorted(self._codemap, filed_under(symbol)).values():
+            if fitting := {
+                at: u for at, u in uses.unproven.items() if own.fits(u.path, u.arguments)
+            }:
+                rivals = self._codemap.reader.production_namesakes(symbol.name)
+                confidence = round(max(0.05, min(0.5, 1 / (rivals + 1))), 2)
+                self._add(self.unsure, fitting, symbol.id, NAME_ONLY, confidence)
+
+    def go_further(self) -> "_Trace":
+        """Add the overrides of overrides, and the users of users with one place for each."""
+        overriders = set(self._own)
+        for use in self._overrides:  # it grows
+            if use.user not in overriders:
+                overriders.add(use.user)
+                further = _sorted(self._codemap, [use.user])[use.user].overrides
+                self._add(self.sure, {one[:2]: one for one in further}, use.user, PROVEN, 1.0)
+                self._overrides += further
+        level = {user: sure for user, sure in self._level.items() if user not in self._own}
+        reached = self._own | level.keys()
+        for hops in range(1, MOST_HOPS + 1):
+            if not level or hops == MOST_HOPS or len(reached) > MOST_REACHED:
+                self.stopped_after = hops if level else 0
+                break
+            nearer, level = level, {}
+            for via, callers in _callers(self._codemap, nearer).items():
+                if users := callers.keys() - reached:
+                    reached |= users
+                    confidence = round(nearer[via] * _FADE, 2)
+                    self.unsure.append(_Group(callers, users, via, INDIRECT, confidence))
+                    # Past the limit, it only matters that there are more.
+                    followed = sorted(users) if len(reached) <= MOST_REACHED else [min(users)]
+                    level |= dict.fromkeys(followed, confidence)
+        return self
+
+
 def _describing(symbol: Symbol) -> int:
     """An overload's signature has the uses of the definition that it describes."""
     if symbol.flags & f.SIGNATURE:
@@ -51,63 +165,32 @@ def _describing(symbol: Symbol) -> int:
     return symbol.id
 
 
-def uses_of(codemap: CodeMap, symbols: Sequence[Symbol]) -> Uses:
-    if symbols[0].kind == "file":
-        return _uses_of_file(codemap, symbols[0])
-    found = Uses([], [], [])
-    for target in dict.fromkeys(map(_describing, symbols)):
-        _add_direct(found, target, codemap.uses(target))
-        for base, sure in _bases(codemap, target).items():
-            confidence = 0.7 if sure else 0.4
-            through = [use for use in codemap.uses(base) if _may_dispatch(use, target)]
-            found.possible.extend([Place(use, base, THROUGH_BASE, confidence) for use in through])
-    for symbol in symbols:
-        own = candidate(symbol)
-        for filed in filed_under(symbol):
-            if fitting := [use for use in codemap.uses(filed) if own.fits(use.path, use.arguments)]:
-                rivals = sum(not c.only_tests for c in candidates(codemap, symbol.name, filed))
-                confidence = round(max(0.05, min(0.5, 1 / (rivals + 1))), 2)
-                found.possible.extend([Place(u, symbol.id, NAME_ONLY, confidence) for u in fitting])
-    return _by_line(found)
+def _sorted(codemap: CodeMap, targets: Collection[int]) -> dict[int, _Sorted]:
+    return codemap.from_uses(targets, _sort)
 
 
-def _may_dispatch(use: Use, target: int) -> bool:
-    return use.kind not in (f.OVERRIDE, f.IMPORT, f.SUPER) and use.user != target
-
-
-def _add_direct(found: Uses, target: int, uses: Iterable[Use]) -> None:
-    for use in uses:
+def _sort(uses: Sequence[Use]) -> _Sorted:
+    found = _Sorted({}, {}, [], [], {})
+    for use in reversed(uses):  # so that the first of a line or a user stays
         if use.kind == f.IMPORT:
             found.imports.append(use)
-        elif use.status == RESOLVED:
-            found.resolved.append(Place(use, target, PROVEN, 1.0))
+        elif use.status != RESOLVED:
+            found.unproven[use[:2]] = use
+        elif use.kind == f.OVERRIDE:
+            found.resolved[use[:2]] = use
+            found.overrides.append(use)
         else:
-            found.possible.append(Place(use, target, UNPROVEN, 0.6))
+            found.resolved[use[:2]] = found.callers[use.user] = use
+    return found
 
 
-def _uses_of_file(codemap: CodeMap, file: Symbol) -> Uses:
-    found = Uses([], [], [])
-    ids = [symbol.id for symbol in codemap.symbols_in(file.path)]
-    loaded = codemap.load_uses(ids)
-    for target in ids:
-        _add_direct(found, target, [use for use in loaded[target] if use.path != file.path])
-    return _by_line(found)
+def _dispatching(codemap: CodeMap, base: int) -> dict[Line, Use]:
+    """The uses of a member that may reach an override of it."""
+    return codemap.from_uses([base], _sort_dispatching)[base]
 
 
-def _by_line(found: Uses) -> Uses:
-    seen: set[tuple[str, int]] = set()
-    resolved, possible = _unseen(found.resolved, seen), _unseen(found.possible, seen)
-    return Uses(resolved, possible, list({use[:2]: use for use in found.imports}.values()))
-
-
-def _unseen(places: Iterable[Place], seen: set[tuple[str, int]]) -> list[Place]:
-    kept = []
-    for place in places:
-        line = place[0][:2]
-        if line not in seen:
-            seen.add(line)
-            kept.append(place)
-    return kept
+def _sort_dispatching(uses: Sequence[Use]) -> dict[Line, Use]:
+    return {use[:2]: use for use in uses if use.kind not in (f.OVERRIDE, f.IMPORT, f.SUPER)}
 
 
 def _bases(codemap: CodeMap, member: int) -> dict[int, bool]:
@@ -123,60 +206,42 @@ def _bases(codemap: CodeMap, member: int) -> dict[int, bool]:
     return found
 
 
+def _callers(codemap: CodeMap, symbols: Collection[int]) -> dict[int, dict[int, Use]]:
+    """For each symbol, one use for each user that reaches it or one of its bases."""
+    found = {symbol: uses.callers for symbol, uses in _sorted(codemap, symbols).items()}
+    links = codemap.from_uses(list(map(bases_id, symbols)), list)
+    for symbol in [symbol for symbol in symbols if links[bases_id(symbol)]]:
+        through = [_dispatching(codemap, base).values() for base in _bases(codemap, symbol)]
+        found[symbol] = {use.user: use for uses in through for use in uses} | found[symbol]
+    return found
+
+
+def _places(groups: list[_Group]) -> list[Place]:
+    return [Place(group.uses[key], *group[2:]) for group in groups for key in group.chosen]
+
+
+def _by_line(uses: list[Use]) -> list[Use]:
+    return list({use[:2]: use for use in uses}.values())
+
+
+def uses_of(codemap: CodeMap, symbols: Sequence[Symbol]) -> Uses:
+    trace = _Trace(codemap, symbols, inner_too=True)
+    return Uses(_places(trace.sure), _places(trace.unsure), _by_line(trace.imports))
+
+
 def impact_of(codemap: CodeMap, symbols: Sequence[Symbol]) -> Impact:
-    direct = uses_of(codemap, symbols)
-    own = {symbol.id for symbol in symbols}
-    will = [place for place in direct.resolved if place.use.user not in own]
-    overriders = {place.use.user for place in will if place.use.kind == f.OVERRIDE}
-    for place in will:  # it grows, as overrides have their own
-        if place.use.kind == f.OVERRIDE:
-            for use in codemap.uses(place.use.user):
-                if (use.kind, use.status) == (f.OVERRIDE, RESOLVED) and use.user not in overriders:
-                    overriders.add(use.user)
-                    will.append(Place(use, place.use.user, PROVEN, 1.0))
-    possible = [place for place in direct.possible if place.use.user not in own]
-    # A matching name is too weak to build on.
-    starts = [p for p in (*will, *possible) if p.reason != NAME_ONLY and p.use.kind != f.OVERRIDE]
-    indirect, stopped = _indirect(codemap, starts, own)
-    seen = {place[0][:2] for place in will}
-    return Impact(will, _unseen((*possible, *indirect), seen), direct.imports, stopped)
+    trace = _Trace(codemap, symbols, inner_too=False).go_further()
+    will, might = _places(trace.sure), _places(trace.unsure)
+    return Impact(will, might, _by_line(trace.imports), trace.stopped_after)
 
 
-def _indirect(codemap: CodeMap, starts: list[Place], own: set[int]) -> tuple[list[Place], int]:
-    """The users of users, one place for each, breadth first."""
-    level = {place.use.user: place.confidence for place in reversed(starts)}
-    reached = own | level.keys()
-    found: list[Place] = []
-    for hops in range(1, MOST_HOPS + 1):
-        if not level:
-            return found, 0
-        if hops == MOST_HOPS or len(reached) > MOST_REACHED:
-            return found, hops
-        nearer, level = level, {}
-        for via, uses in _callers(codemap, nearer).items():
-            confidence = round(nearer[via] * _FADE, 2)
-            for use in uses:
-                if use.user not in reached:
-                    reached.add(use.user)
-                    level[use.user] = confidence
-                    found.append(Place(use, via, INDIRECT, confidence))
-    return found, 0
-
-
-def _callers(codemap: CodeMap, symbols: Mapping[int, float]) -> dict[int, list[Use]]:
-    """For each symbol, one use for each user that surely reaches it or one of its bases."""
-    known: dict[int, list[Use]] = codemap.kept("callers", dict)
-    if missing := [symbol for symbol in symbols if symbol not in known]:
-        loaded = codemap.load_uses([*missing, *map(bases_id, missing)])
-        for symbol in missing:
-            uses = [use for use in loaded[symbol] if use.kind not in (f.OVERRIDE, f.IMPORT)]
-            for base in _bases(codemap, symbol) if loaded[bases_id(symbol)] else ():
-                uses += [use for use in codemap.uses(base) if _may_dispatch(use, symbol)]
-            by_user = {use.user: use for use in reversed(uses) if use.status == RESOLVED}
-            known[symbol] = sorted(by_user.values())
-    return {symbol: known[symbol] for symbol in symbols}
+def impact_counts(codemap: CodeMap, symbol: Symbol) -> tuple[int, int]:
+    """The lengths of `impact_of`'s two lists."""
+    trace = _Trace(codemap, [symbol], inner_too=False).go_further()
+    will, might = ([len(group.chosen) for group in groups] for groups in (trace.sure, trace.unsure))
+    return sum(will), sum(might)
 
 
 def preload(codemap: CodeMap, symbols: Iterable[Symbol]) -> None:
     """Read in one query what the impacts of many symbols start from."""
-    codemap.load_uses([one for s in symbols for one in (s.id, bases_id(s.id), *filed_under(s))])
+    _sorted(codemap, [one for s in symbols for one in (s.id, *filed_under(s))])

@@ -65,13 +65,14 @@ def symbol_at(symbols: list[Symbol], line: int) -> Symbol:
 def _split(codemap: CodeMap, text: str) -> tuple[str | None, str]:
     """The file that the text starts with, by its whole path or by a unique end of it."""
     cuts = [found.start() for found in re.finditer(r"[:#]|$", text)]
-    paths = [*codemap.files, *codemap.unsaved.keys() - codemap.files.keys()]
     for cut in cuts:
         if text[:cut] in codemap.files or text[:cut] in codemap.unsaved:
             return text[:cut], text[cut:].lstrip(":#")
     for cut in cuts:
         ending = (
-            [path for path in paths if path.endswith("/" + text[:cut])] if "." in text[:cut] else []
+            [path for path in codemap.files if path.endswith("/" + text[:cut])]
+            if "." in text[:cut]
+            else []
         )
         if len(ending) == 1:
             return ending[0], text[cut:].lstrip(":#")

@@ -237,7 +237,9 @@ class _Orm:
         return Instance(manager.cls, (model, *manager.args[1:]))
 
     def _first_manager(self, cls: Symbol) -> Instance | None:
-        members = (m for owner in self._ancestors(cls) for m in self.project.all_members(owner))
+        # Django's own base has none. Reading it would make every model depend on all its members.
+        owners = [one for one in self._ancestors(cls) if not _source_role(self.evaluator, one)]
+        members = (member for owner in owners for member in self.project.all_members(owner))
         values = map(self.evaluator.type_of, filter(_is_class_attribute, members))
         return next(filter(None, (self._instance(value, MANAGER) for value in values)), None)
 

@@ -63,11 +63,13 @@ class Freshness:
         is_new = self._syncer is None
         if self._syncer is None:
             local_folder(self._root)  # someone may have deleted it
-            self._syncer = Syncer(self._root, Database(self._path))
+            self._syncer = Syncer(self._root, Database(self._path), self.watcher is not None)
             self._syncer.database.configure()
         # The first answer does not wait for the watcher to start.
         watcher = None if is_new else self.watcher
-        files, notes, org = watcher.hints(self._syncer.paths) if watcher else (None, None, None)
+        files, notes, org = (
+            watcher.hints(self._syncer.known.paths) if watcher else (None, None, None)
+        )
         try:
             self._stores.refresh(notes, org)
             return self._syncer.sync(files, progress)

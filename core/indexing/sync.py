@@ -1,7 +1,7 @@
 """Finds out whether the index is behind the files, and catches it up."""
 
 from collections.abc import Collection, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,14 +9,17 @@ import apsw
 
 from codemoor.core.config import Config, read_config
 from codemoor.core.errors import Skipped
-from codemoor.core.indexing.update import Progress, Update
+from codemoor.core.indexing.background import sync_elsewhere
+from codemoor.core.indexing.update import Here, Progress, Update
 from codemoor.core.languages.registry import language_name
 from codemoor.core.source.files import UNSURE, digest, read_file, stamp
 from codemoor.core.source.listing import list_files
-from codemoor.core.source.paths import PathSet
 from codemoor.core.store import writer
-from codemoor.core.store.database import Database
+from codemoor.core.store.database import Database, empty_index
+from codemoor.core.store.known import KnownFiles, log_changes
 from codemoor.core.store.records import FileRow
+
+_LARGE = 100  # files
 
 
 class Work(NamedTuple):
@@ -33,15 +36,17 @@ class _Differences(NamedTuple):
 
 
 class Syncer:
-    def __init__(self, root: Path, database: Database) -> None:
+    def __init__(self, root: Path, database: Database, in_background: bool = False) -> None:
+        """`in_background` leaves large syncs to another process, so that this one stays quick."""
         self.root = root
         self.database = database
         self.config = Config()
-        self.files: dict[str, FileRow] = {}
-        self.paths = PathSet(())
+        self.known = KnownFiles()
         self.unnamed: list[str] = []  # files whose names SQLite cannot hold
         self.revision = 0
+        self._in_background = in_background
         self._data_version: int | None = None
+        self._warm: Here | None = None
 
     def sync(self, hints: Collection[str] | None, progress: Progress) -> Work:
         """`hints` are the only indexed files that can have changed; None means look at all."""
@@ -49,6 +54,9 @@ class Syncer:
         if not found.changed and not found.removed and self.database.is_current:
             self._restamp(found.restamped)
             return Work()
+        if self._in_background and len(found.changed) + len(found.removed) >= _LARGE:
+            sync_elsewhere(self.root, self.database.path, progress)
+            found = self._compare(self._with_others_changes(None))
         with self.database.writing():
             if self.database.data_version != self._data_version:
                 # Whoever held the lock has probably done this work.
@@ -57,9 +65,11 @@ class Syncer:
             if not self.database.is_current:
                 self.database.create_tables()
             limit = self.config.max_file_kb
-            update = Update(self.root, limit, self.database, self.files, self.paths, progress)
-            update.apply(found.changed, found.removed)
-        self.files, self.paths = update.files, update.paths
+            warm, self._warm = self._warm, None
+            update = Update(self.root, limit, self.database, self.known, progress, warm)
+            logged = log_changes(self.database.db, update.apply(found.changed, found.removed))
+        self.known.files, self.known.paths, self.known.seen = update.files, update.paths, logged
+        self._warm = update.warm
         self.revision += 1
         return Work(update.parsed, update.resolved)
 
@@ -68,30 +78,24 @@ class Syncer:
         version = self.database.data_version
         if version == self._data_version:
             return hints
-        before = self.files
-        self.files = writer.known_files(self.database.db) if self.database.is_current else {}
-        self._data_version = version
+        self._data_version, self._warm = version, None
         self.revision += 1
-        if self.files.keys() != before.keys():
-            self.paths = PathSet(self.files)
-            return None
-        if hints is None or not self.files or not self.files.keys() >= set(hints):
-            return None
-        return {
-            *hints,
-            *[path for path in before if before[path].digest != self.files[path].digest],
-        }
+        with nullcontext() if self.database.db.in_transaction else self.database.reading():
+            changed = self.known.follow(
+                self.database.db if self.database.is_current else empty_index()
+            )
+        return None if hints is None or changed is None else {*hints, *changed}
 
     def _compare(self, hints: Collection[str] | None) -> _Differences:
         paths: Iterable[str] = hints or ()
         found = _Differences([], [], [])
         if hints is None:
-            self.config = read_config(self.root)
+            self.config, self._warm = read_config(self.root), None
             paths = list_files(self.root, self.config.exclude, language_name)
             self.unnamed = [path for path in paths if not path.isascii() and not _is_text(path)]
             paths = [path for path in paths if path not in self.unnamed]
-            found.removed.extend(self.files.keys() - paths)
-        root, files = str(self.root), self.files
+            found.removed.extend(self.known.files.keys() - paths)
+        root, files = str(self.root), self.known.files
         for path in paths:
             stamped, known = stamp(f"{root}/{path}"), files.get(path)
             if stamped is None:
@@ -117,7 +121,8 @@ class Syncer:
 
     def _restamp(self, files: list[FileRow]) -> None:
         """It only saves reading them again, so it never waits or fails."""
-        self.files |= {file.path: file for file in files}
+        if files:
+            self.known.files = self.known.files | {file.path: file for file in files}
         if settled := [file for file in files if file.stamp != UNSURE]:
             with suppress(apsw.BusyError, apsw.FullError), self.database.writing(wait=False):
                 writer.restamp(self.database.db, settled)

@@ -1,7 +1,7 @@
 """Applies a set of changed files to the index, inside the caller's transaction."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,17 @@ from codemoor.core.indexing.workers import Workers, worker_count
 from codemoor.core.source.paths import PathSet
 from codemoor.core.store import writer
 from codemoor.core.store.database import Database
+from codemoor.core.store.known import KnownFiles
 from codemoor.core.store.records import Extracted, FileRow, unpack_outline
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
 
 _WORKERS_FROM = 400_000  # bytes of source; below that, starting them costs more than it saves
 _CHUNK = 150_000
+_STAYS_WARM = 5  # files; what a resolver learnt from more would take much memory
 
 
-class _Here:
+class Here:
     """Runs a job in this process, with the interface of Workers."""
 
     def __init__(self, root: Path, max_file_kb: int) -> None:
@@ -43,12 +45,16 @@ class Update:
         root: Path,
         max_file_kb: int,
         database: Database,
-        known: dict[str, FileRow],
-        paths: PathSet,
+        before: KnownFiles,
         progress: Progress,
+        warm: Here | None,
     ) -> None:
+        """`warm` resolved the last update, and nothing has changed since. Afterwards it is the
+        one for the next, if there is one."""
+        self.warm = warm
+        known = before.files
         self.files = dict(known)
-        self.paths = paths
+        self.paths = before.paths
         self.parsed = 0  # files whose content had changed
         self.resolved = 0
         self._root = root
@@ -57,18 +63,21 @@ class Update:
         self._db = database.db
         self._known = known
         self._progress = progress
-        self._ids = count(max((file.id for file in known.values()), default=0) + 1)
+        self._ids = count(writer.last_file_id(self._db) + 1)
         self._newer: dict[str, tuple[bytes, tuple[str, ...]]] = {}
         self._keys: set[int] = set()
-        self._runners: list[tuple[Workers | _Here, list[list[list[int]]]]] = []
+        self._stirred = not known  # whether anything changed that a resolver may have read
+        self._runners: list[tuple[Workers | Here, list[list[list[int]]]]] = []
         self._done = self._steps = 0
 
-    def apply(self, changed: Sequence[str], removed: Sequence[str]) -> None:
+    def apply(self, changed: Sequence[str], removed: Sequence[str]) -> Collection[str]:
+        """Gives the paths whose rows it wrote or removed."""
         try:
             self._change_paths([path for path in changed if path not in self._known], removed)
             while changed or self._keys:
                 self._extract(sorted(changed))
                 # Their facts are not stored, so the files that depend on a change are read again.
+                self._stirred |= bool(self._keys)
                 affected = writer.dependents(self._db, self._keys)
                 changed = [path for path in affected if path not in self._newer]
                 self._keys.clear()
@@ -76,6 +85,7 @@ class Update:
         finally:
             for runner, _ in self._runners:
                 runner.close()
+        return self._newer.keys()
 
     def _change_paths(self, added: Sequence[str], removed: Sequence[str]) -> None:
         if not added and not removed:
@@ -116,7 +126,11 @@ class Update:
             total, room = total + size, room + size
         workers = worker_count() if total >= _WORKERS_FROM else 1
         place = (self._root, self._max_file_kb)
-        runner = Workers(min(workers, len(chunks)), *place) if workers > 1 else _Here(*place)
+        runner: Workers | Here
+        if workers > 1:
+            runner = Workers(min(workers, len(chunks)), *place)
+        else:
+            runner = self.warm if self.warm and not self._runners else Here(*place)
         shares: list[list[list[int]]] = [[] for _ in range(len(runner))]
         self._runners.append((runner, shares))
         self._steps += 3 * len(paths)
@@ -148,7 +162,8 @@ class Update:
         by_id = {self.files[path].id: path for path in self._newer if path in self.files}
         for runner, shares in self._runners:
             view = (index, self.paths, self._newer)
-            list(runner.run("prepare", [iter([view]) for _ in shares]))
+            if runner is not self.warm or self._stirred:
+                list(runner.run("prepare", [iter([view]) for _ in shares]))
             queues = [iter([(ids,) for ids in share]) for share in shares]
             for _, results in runner.run("resolve", queues):
                 writer.add_resolved(self._db, [found for found, _ in results])
@@ -160,6 +175,8 @@ class Update:
                 self.resolved += len(results)
                 self._advance(len(results))
         writer.index_symbols(self._db)
+        here = [runner for runner, _ in self._runners if isinstance(runner, Here)]
+        self.warm = here[-1] if here and index and self.resolved <= _STAYS_WARM else None
 
     def _advance(self, steps: int) -> None:
         self._done += steps

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemoor.core.answers.drift import check_drift
-from codemoor.core.answers.impact import impact_of, preload
+from codemoor.core.answers.impact import impact_counts, impact_of, preload
 from codemoor.core.answers.lookup import find
 from codemoor.core.graph.sites import RESOLVED
 from codemoor.core.languages import facts as f
@@ -74,12 +74,9 @@ def _spot(symbol: Symbol) -> Spot:
 
 
 def _impact_line(view: View, symbol: Symbol, notes: Sequence[Checked]) -> str:
-    def counts() -> list[str]:
-        impact = impact_of(view.codemap, [symbol])
-        numbers = (len(impact.will_break), "will"), (len(impact.might_break), "might")
-        return [f"{number:,} {verb} break" for number, verb in numbers if number]
-
-    parts = view.codemap.kept(("impact line", symbol.id), counts)
+    codemap = view.codemap
+    numbers = codemap.kept(("counts", symbol.id), lambda: impact_counts(codemap, symbol))
+    parts = [f"{n:,} {verb} break" for n, verb in zip(numbers, ("will", "might"), strict=True) if n]
     if not language_named(symbol.language).resolves_calls:
         parts = ["uses not resolved"]
     stale = sum(one.state == s.STALE for one in notes)

@@ -6,7 +6,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import apsw
@@ -18,7 +18,7 @@ _MAKERS = ("frameworks", "graph", "indexing", "languages", "search", "source", "
 
 
 @cache
-def index_version() -> int:
+def _code_version() -> int:
     """Made from the code that fills the index, so that no change to it can be forgotten."""
     core = Path(__file__).parent.parent
     number = zlib.crc32((core / "redaction.py").read_bytes(), sys.hexversion >> 16)
@@ -28,7 +28,7 @@ def index_version() -> int:
             for name in sorted(names):
                 with open(os.path.join(folder, name), "rb") as file:
                     number = zlib.crc32(file.read(), number)
-    return number >> 1 or 1
+    return number
 
 
 def _identity(path: Path) -> int | None:
@@ -77,9 +77,14 @@ class Database:
                 db.close()
                 fresh.replace(self.path)
 
+    @cached_property
+    def _version(self) -> int:
+        # Imports can name the repository's folder, so an index that was made under another is void.
+        return zlib.crc32(os.fsencode(self.path.parents[2].name), _code_version()) >> 1 or 1
+
     @property
     def is_current(self) -> bool:
-        return bool(self.db.pragma("user_version") == index_version())
+        return bool(self.db.pragma("user_version") == self._version)
 
     @property
     def data_version(self) -> int:
@@ -116,7 +121,7 @@ class Database:
                 quoted = str(name).replace('"', '""')
                 self.db.execute(f'DROP TABLE "{quoted}"')
         self.db.execute(_schema())
-        self.db.pragma("user_version", index_version())
+        self.db.pragma("user_version", self._version)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import apsw
 
+from codemoor.core.languages.facts import IMPLIED, TEST
 from codemoor.core.store.records import PLACE_BITS
 
 
@@ -64,6 +65,10 @@ class Reader:
     def named(self, name: str) -> list[Symbol]:
         """In any case."""
         return self._symbols("WHERE name = ? ORDER BY path, place", name)
+
+    def production_namesakes(self, name: str) -> int:
+        sql = f"SELECT count(*) FROM symbols WHERE name = ? AND NOT flags & {TEST | IMPLIED}"
+        return int(next(self._rows(sql, name))[0])
 
     def names(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT DISTINCT name FROM symbols")]

@@ -1,9 +1,10 @@
 """What the index holds about one file, and how it is packed."""
 
 import marshal
+import struct
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Final, NamedTuple
 
 from codemoor.core.graph.outline import EMPTY, Outline
@@ -12,6 +13,7 @@ from codemoor.core.languages.facts import OVERRIDE
 
 PLACE_BITS: Final = 20
 _COL_LIMIT: Final = (1 << 20) - 1
+_USE: Final = struct.Struct("qq")
 
 
 class FileRow(NamedTuple):
@@ -88,7 +90,9 @@ def pack_uses(sites: Iterable[Site]) -> dict[int, bytes]:
     return {target: array("q", numbers).tobytes() for target, numbers in by_target.items()}
 
 
-def unpack_uses(path: str, data: bytes) -> Iterator[Use]:
-    numbers = iter(memoryview(data).cast("q"))
-    for user, n in zip(numbers, numbers, strict=True):
-        yield Use(path, n >> 32, n >> 12 & _COL_LIMIT, user, n >> 3 & 15, n & 7, n >> 7 & 31)
+def unpack_uses(path: str, data: bytes) -> list[Use]:
+    make = tuple.__new__  # twice as fast as calling the class
+    return [
+        make(Use, (path, n >> 32, n >> 12 & _COL_LIMIT, user, n >> 3 & 15, n & 7, n >> 7 & 31))
+        for user, n in _USE.iter_unpack(data)
+    ]

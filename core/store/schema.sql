@@ -12,6 +12,9 @@ CREATE TABLE files (
     size INTEGER NOT NULL
 );
 
+-- The last changes to `files`, so that other connections need not read them all. NULL is "any".
+CREATE TABLE changes (number INTEGER PRIMARY KEY, path TEXT);
+
 -- What other files can depend on.
 CREATE TABLE outlines (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE provides (name TEXT, file INTEGER, PRIMARY KEY (name, file)) WITHOUT ROWID;

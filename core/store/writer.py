@@ -20,9 +20,8 @@ from codemoor.core.store.records import (
 _FEW_KEYS = 8
 
 
-def known_files(db: apsw.Connection) -> dict[str, FileRow]:
-    rows: Iterable[Any] = db.execute("SELECT * FROM files")
-    return {row[1]: FileRow._make(row) for row in rows}
+def last_file_id(db: apsw.Connection) -> int:
+    return int(db.execute("SELECT max(id) FROM files").get or 0)
 
 
 def stored_outline(db: apsw.Connection, path: str) -> Outline:
