@@ -18,7 +18,7 @@ _MAKERS = ("frameworks", "graph", "indexing", "languages", "search", "source", "
 
 
 @cache
-def _code_version() -> int:
+def index_version() -> int:
     """Made from the code that fills the index, so that no change to it can be forgotten."""
     core = Path(__file__).parent.parent
     number = zlib.crc32((core / "redaction.py").read_bytes(), sys.hexversion >> 16)
@@ -80,7 +80,7 @@ class Database:
     @cached_property
     def _version(self) -> int:
         # Imports can name the repository's folder, so an index that was made under another is void.
-        return zlib.crc32(os.fsencode(self.path.parents[2].name), _code_version()) >> 1 or 1
+        return zlib.crc32(os.fsencode(self.path.parents[2].name), index_version()) >> 1 or 1
 
     @property
     def is_current(self) -> bool:
