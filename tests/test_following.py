@@ -111,6 +111,12 @@ CASES = {
         {"a.py": PRICE + members("A", function("cost")) + members("B", function("cost"))}, "price",
         {"a.py": members("A", function("cost")) + members("B", function("fee"))},
         "a.py:price orphaned"),
+    "one of two identical definitions of a name deleted": (
+        {"a.py": PRICE + OTHER + PRICE}, "a.py:1", {"a.py": OTHER + PRICE}, "a.py:price orphaned"),
+    "deleted while its file and its twin were renamed": (
+        {"a.py": PRICE + members("A", function("cost")) + members("B", function("cost"))}, "price",
+        {"b.py": members("A", function("cost")) + members("B", function("fee"))},
+        "a.py:price orphaned"),
     "a class deleted, with a twin elsewhere": (
         {"a.py": members("Cart", PRICE), "b.py": members("Basket", PRICE)}, "Cart",
         {"b.py": members("Basket", PRICE)}, "a.py:Cart orphaned"),
@@ -209,7 +215,9 @@ def test_an_anchor_follows_its_code_and_nothing_else(opened, root, case, history
     if history == "commit gone":
         shutil.rmtree(root / ".git")
         commit(root, "Squashed")
-    assert seen_at(workspace, expected.split()[0]) == ([note], [note])
+    on, in_file = seen_at(workspace, expected.split()[0])
+    # An orphan is not shown on another definition that has its address.
+    assert (on, in_file) == ([] if "identical" in case else [note], [note])
     assert where(workspace, note) == where(opened(), note) == expected
     put(root, after, before)
     assert where(workspace, note) == original

@@ -68,6 +68,9 @@ class Trail(Wanted):
             return keys[0] if keys else ""
         prints = {key: home.fingerprint(key) for key in keys}
         if same := [key for key, now in prints.items() if now[:2] == was[:2]]:
+            # Only its place tells it from an identical one, and that one may be what is left.
+            if len(same) == 1 and mark(*was[:2]) in self._marks and len(keys) <= anchor.overloads:
+                return same[0] if look.between(home, same[0]) == anchor.between else ""
             return same[0]
         unclaimed = {
             key: now

@@ -163,6 +163,10 @@ class Wanted:
         """Whether it is sure not to be a look-alike that was there when the note was written."""
         in_file = sheet.path == self._path
         verdict = (self._is_new_here if in_file else self._is_new_there)(sheet, key, kinship)
+        if verdict is not False and self._home is None and unnumbered(key) != unnumbered(self._key):
+            # This may be its own file under another name, with the look-alikes that were in it.
+            as_at_home = self._is_new_here(sheet, key, kinship)
+            verdict = as_at_home and verdict
         # Other code may have grown alike since, and the search for copies has gaps.
         if verdict is None or (verdict and kinship >= Kinship.RENAMED_AND_MOVED):
             by_git = self._is_new_to_git(sheet, key, kinship in _CHANGED)
@@ -179,6 +183,9 @@ class Wanted:
             return False
         # If a twin is lost too, this may be either of them.
         is_unsure = self._has_lost_one(sheet, look.TWIN)
+        kept_a_name = name_of(key) == name_of(self._key) or owner_of(key) == owner_of(self._key)
+        if look.copies_in_file(marks) > 1 and not kept_a_name:
+            return False
         if is_unsure and not self._is_in_place(sheet, key):
             return False
         if (is_unsure or name_of(key) != name_of(self._key)) and self._has_fewer_copies(sheet, key):
