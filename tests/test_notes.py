@@ -229,6 +229,7 @@ def test_import_takes_the_smallest_row_once(shop):
     [
         b"{",
         b"[]",
+        b'{"text": "x", "anchor": "tax"}',
         b'{"text": 3}',
         b'{"text": "x", "at": [3]}',
         b'{"text": "x", "format": 1, "id": "../x", "name": "1"}',
@@ -261,3 +262,15 @@ def test_export_and_import_keep_every_version(shop, opened, tmp_path):
 def test_input_past_a_limit_is_refused(shop, text, at, cause):
     with pytest.raises(Refusal, match=cause):
         shop.remember(text, at)
+
+
+def test_a_deleted_overload_cannot_be_confirmed_onto_its_twin(opened, root):
+    first = "  int size(String name) { return name.length() + 1; }\n"
+    workspace = opened(
+        f"=== A.java\nclass A {{\n{first}  int size(int[] all) {{ return 2; }}\n}}\n"
+    )
+    note = noted(workspace, "A.java:2")
+    replace(root / "A.java", first, "")
+    assert state(workspace, note) == "orphaned"
+    with pytest.raises(Refusal, match="cannot be confirmed"):
+        workspace.confirm(note)

@@ -87,7 +87,7 @@ class Memory:
         self.shelf = shelf
         self._codemap = codemap
         self._sources = sources
-        self._checked: dict[str, Checked] = {}
+        self._checked: dict[tuple[str, str], Checked] = {}
 
     @cached_property
     def _index(self) -> Filing:
@@ -109,20 +109,21 @@ class Memory:
         return Harbour(self.sheets)
 
     def check(self, note: Note) -> Checked:
-        if note.id not in self._checked:
+        asked = note.id, note.current.name  # a question about the past brings older versions
+        if asked not in self._checked:
             moorings = [
                 self._harbour.moor(anchor, s.commit_of_anchor(note, anchor))
                 for anchor in note.current.anchors
             ]
-            self._checked[note.id] = Checked(note, tuple(moorings))
-        return self._checked[note.id]
+            self._checked[asked] = Checked(note, tuple(moorings))
+        return self._checked[asked]
 
     def check_all(self, notes: Iterable[Note]) -> list[Checked]:
         """File by file, so that each is parsed once."""
         notes = list(notes)
         for note in sorted(notes, key=lambda note: [anchor.at for anchor in note.current.anchors]):
             self.check(note)
-        return [self._checked[note.id] for note in notes]
+        return list(map(self.check, notes))
 
     def get(self, written: str) -> Checked:
         """By its id, or the start of it."""

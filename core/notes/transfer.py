@@ -72,6 +72,8 @@ def _row(line: str) -> dict[str, Any]:
         raise Refusal(f"it is not one JSON object ({getattr(error, 'msg', 'too deep')})") from None
     if not isinstance(row, dict) or not isinstance(row.get("text"), str):
         raise Refusal('a row needs "text", as in {"text": "...", "at": ["path:Name"]}')
+    if len(row) > 1 and row.keys().isdisjoint(("at", "anchors")):
+        raise Refusal(f'it has no "at", and {min(row.keys() - {"text"})!r} means nothing here')
     at = row.get("at") or ([] if "format" in row else row.get("anchors")) or []
     at = [at] if isinstance(at, str) else at
     if not isinstance(at, list) or not all(isinstance(one, str) for one in at):

@@ -155,10 +155,9 @@ class Upkeep:
         anchors = []
         for mooring in checked.moorings:
             anchor, problem = mooring.anchor, ""
-            code = self.view.sources.code(mooring.path) if mooring.state != s.UNANCHORED else None
             if mooring.state == s.UNVERIFIED:
                 anchor, problem = anchor_on(self.view, anchor.at)
-            elif code and (not mooring.key or mooring.key in code.definitions):
+            elif self._is_there(mooring):
                 anchor = anchor_at(self.view, mooring.path, mooring.key)
             elif mooring.state != s.UNANCHORED:
                 problem = f"{mooring.reason}."
@@ -169,6 +168,13 @@ class Upkeep:
             self._remarks += [problem] * bool(problem)
             anchors.append(anchor)
         return tuple(anchors)
+
+    def _is_there(self, mooring: s.Mooring) -> bool:
+        """An orphan's address may have passed to another overload."""
+        if mooring.state == s.UNANCHORED:
+            return (self.view.root / mooring.path).is_dir()
+        code = self.view.sources.code(mooring.path) if mooring.state != s.ORPHANED else None
+        return code is not None and (not mooring.key or mooring.key in code.definitions)
 
     def _follow(self, checked: Checked, action: str, done: str, **changes: Any) -> Written:
         note = checked.note

@@ -72,6 +72,8 @@ def add_caveats(page: Page, symbols: Sequence[Symbol], found: int) -> None:
         page.add(
             "  The language itself may call it, as for an operator. Such calls are not listed."
         )
+    elif found and symbol.kind in f.CLASS_KINDS:
+        page.add("  Uses of its members are not counted. Ask about a member, or the file.")
     elif not found:
         page.add("  No use by name. A framework, reflection or outside code may still reach it.")
 

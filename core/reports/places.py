@@ -90,6 +90,6 @@ def _rows(codemap: CodeMap, places: Sequence[Place]) -> Iterator[tuple[str, int]
 
 
 def _lines(places: list[Place]) -> str:
-    numbers = ",".join([str(place.use.line) for place in places[:5]]) + "…" * (len(places) > 5)
-    verb = _VERBS.get(places[0].use.kind)
-    return f"L{numbers} {verb}" if verb else f"L{numbers}"
+    uses = [place.use for place in places[:5]]
+    numbers = [f"{use.line} {_VERBS.get(use.kind, '')}".rstrip() for use in uses]
+    return f"L{','.join(numbers)}" + "…" * (len(places) > 5)
