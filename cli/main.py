@@ -175,3 +175,5 @@ def main() -> None:
     except Refusal as refusal:
         click.echo(f"codemoor: {inert(str(refusal))}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or the interpreter would search all of it once more as it ends

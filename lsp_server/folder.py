@@ -97,7 +97,7 @@ class Folder:
             self._changed()
 
     async def _watch(self) -> None:
-        polls, is_warm = 0, False
+        polls = 0
         while True:
             if self.workspace.is_watching:
                 is_due = await asyncio.to_thread(self.workspace.has_news)
@@ -107,18 +107,11 @@ class Folder:
             if is_due:
                 await asyncio.shield(self._sync_soon())
             polls += 1
-            if not is_warm and self.workspace.is_watching:
-                is_warm = True
-                self._loop.run_in_executor(None, self._warm_up)
             # Without a watcher, looking at every file must stay a small share of the time.
             rest = (
                 0 if self.workspace.is_watching or polls < 3 else 10 * (time.monotonic() - started)
             )
             await asyncio.sleep(_POLL + min(rest, 10))
-
-    def _warm_up(self) -> None:
-        with contextlib.suppress(Refusal):  # the sync has reported it
-            self.workspace.warm_up()
 
     def _tell(self, message: str) -> None:
         params = types.ShowMessageParams(types.MessageType.Info, f"Codemoor: {message}")

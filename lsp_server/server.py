@@ -1,6 +1,7 @@
 """The language server's requests. It sits beside the language's own, so it only adds to it."""
 
 import asyncio
+import gc
 import logging
 import os
 import sys
@@ -131,6 +132,7 @@ def serve(root: Path | None) -> None:
     # Nothing else, in this process or a child, may touch the protocol's streams.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(sys.stderr.fileno(), 1)
+    gc.freeze()  # the libraries' objects are many, and never garbage
     server.start_io(requests, replies)  # type: ignore[arg-type]
     os._exit(1)
 

@@ -1,6 +1,7 @@
 """The MCP server: each tool hands its request to the workspace, and gives back the text."""
 
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -200,6 +201,7 @@ def build(opened: Opened) -> MCPServer[Any]:
 def serve(root: Path | None) -> None:
     opened = Opened(root)
     server = build(opened)
+    gc.freeze()  # the libraries' objects are many, and never garbage
     warming = Timer(0.05, opened.warm_up)
     warming.daemon = True
     warming.start()

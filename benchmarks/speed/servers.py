@@ -70,7 +70,7 @@ class Server:
         time.sleep(10)
         share = (sum(self.process.cpu_times()[:2]) - before) / 10
         report(
-            f"idle {name} server",
+            f"idle server: {name}",
             f"{share:.1%} of a core, {self.process.memory_info().rss / 1e6:.0f} MB",
         )
 
@@ -139,7 +139,16 @@ def over_mcp(root: Path, prefix: str = "") -> None:
             insert_line(root / prefix / path, after, line.format(turn))
             seconds.append(server.tool("describe", symbol=f"{prefix}{EDITED}:QuerySet._chain"))
         report(f"MCP: saved to fresh answer, {what}", ms(statistics.median(seconds)))
+    renames = []
+    for old, new in [("def save(", "def store("), ("def store(", "def save(")] * 2:
+        hub = root / prefix / HUB
+        hub.write_text(hub.read_text("utf-8").replace(old, new), "utf-8")
+        renames.append(server.tool("describe", symbol=f"{prefix}{EDITED}:QuerySet._chain"))
+    report("MCP: saved to fresh answer, `Model.save` renamed", ms(statistics.median(renames)))
     server.report_idle("MCP")
+    server.tool("remember", text="Joins are resolved late.", at=[f"{prefix}{HUB}:Model.save"])
+    server.tool("recall", query="when are tables combined")
+    server.report_idle("MCP, with the embedding model loaded")
     server.close()
 
 

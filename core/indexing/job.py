@@ -28,11 +28,12 @@ Task = tuple[int, str, bytes]  # a file's id, its path, and the digest that the 
 
 
 class Job:
-    def __init__(self, root: Path, max_file_kb: int) -> None:
+    def __init__(self, root: Path, max_file_kb: int, packs: bool) -> None:
+        """`packs` what waits between the steps, whose objects take ten times the memory."""
+        self._packs = packs
         self._root = root
         self._max_file_kb = max_file_kb
-        # Packed, as the objects would take ten times the memory.
-        self._pending: dict[int, tuple[str, bytes]] = {}
+        self._pending: dict[int, tuple[str, Unresolved | bytes]] = {}
         self._evaluator: Evaluator | None = None
 
     def extract(self, tasks: Sequence[Task]) -> list[Extracted]:
@@ -50,7 +51,8 @@ class Job:
                 return Extracted(file)
             parsed, facts = read(language, path, text_of(language, data))
             found = extracted(file, facts, None if file.digest == known else parsed.masked)
-            self._pending[file_id] = (path, _packed(unresolved(facts)))
+            pending = unresolved(facts)
+            self._pending[file_id] = (path, _packed(pending) if self._packs else pending)
             return found
         except Skipped as reason:
             return Extracted(file._replace(skipped=str(reason)))
@@ -71,11 +73,10 @@ class Job:
 
     def _resolve(self, file_id: int) -> tuple[Resolved, str]:
         assert self._evaluator is not None
-        path, packed = self._pending.pop(file_id)
+        path, kept = self._pending.pop(file_id)
+        pending = Unresolved(*marshal.loads(kept)) if isinstance(kept, bytes) else kept
         try:
-            return resolved(self._evaluator, file_id, path, Unresolved(*marshal.loads(packed)))[
-                0
-            ], ""
+            return resolved(self._evaluator, file_id, path, pending)[0], ""
         except apsw.Error:
             raise
         except Exception as error:

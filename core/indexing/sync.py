@@ -20,6 +20,7 @@ from codemoor.core.store.known import KnownFiles, log_changes
 from codemoor.core.store.records import FileRow
 
 _LARGE = 100  # files
+_LARGE_CACHE = -64_000  # SQLite's way to say 64 MB
 
 
 class Work(NamedTuple):
@@ -62,6 +63,8 @@ class Syncer:
                 # Whoever held the lock has probably done this work.
                 waiting = [*found.changed, *found.removed]
                 found = self._compare(self._with_others_changes(None if hints is None else waiting))
+            if len(found.changed) >= _LARGE:
+                self.database.db.pragma("cache_size", _LARGE_CACHE)
             if not self.database.is_current:
                 self.database.create_tables()
             limit = self.config.max_file_kb

@@ -16,8 +16,9 @@ from codemoor.core.store.records import Extracted, FileRow, unpack_outline
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
 
-_WORKERS_FROM = 400_000  # bytes of source; below that, starting them costs more than it saves
+_WORKERS_FROM = 200_000  # bytes of source; below that, starting them costs more than it saves
 _CHUNK = 150_000
+_PER_FILE = 500  # what any file costs, in bytes of source
 _STAYS_WARM = 5  # files; what a resolver learnt from more would take much memory
 
 
@@ -27,7 +28,7 @@ class Here:
     def __init__(self, root: Path, max_file_kb: int) -> None:
         from codemoor.core.indexing.job import Job
 
-        self._job = Job(root, max_file_kb)
+        self._job = Job(root, max_file_kb, packs=False)
 
     def __len__(self) -> int:
         return 1
@@ -114,21 +115,22 @@ class Update:
     def _extract(self, paths: Sequence[str]) -> None:
         if not paths:
             return
-        chunks: list[list[tuple[int, str, bytes]]] = [[]]
-        total = room = 0
-        for path in paths:
-            if room > _CHUNK:
+        sizes = {path: _size(f"{self._root}/{path}") + _PER_FILE for path in paths}
+        total = sum(sizes.values())
+        # Small enough that the workers end together.
+        most, room = min(_CHUNK, total // (12 * worker_count())), 0
+        chunks: list[list[tuple[int, str, bytes]]] = []
+        for path, size in sizes.items():
+            if room <= 0:
                 chunks.append([])
-                room = 0
+                room = most
             old = self._known.get(path)
             chunks[-1].append((old.id, path, old.digest) if old else (next(self._ids), path, b""))
-            size = _size(f"{self._root}/{path}") + 500
-            total, room = total + size, room + size
-        workers = worker_count() if total >= _WORKERS_FROM else 1
+            room -= size
         place = (self._root, self._max_file_kb)
         runner: Workers | Here
-        if workers > 1:
-            runner = Workers(min(workers, len(chunks)), *place)
+        if total >= _WORKERS_FROM and len(chunks) > 1:
+            runner = Workers(min(worker_count(), len(chunks)), *place)
         else:
             runner = self.warm if self.warm and not self._runners else Here(*place)
         shares: list[list[list[int]]] = [[] for _ in range(len(runner))]

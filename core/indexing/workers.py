@@ -84,7 +84,7 @@ def _serve(root: Path, max_file_kb: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Little of what a job makes is cyclic garbage, and looking for it is slow.
     gc.disable()
-    job = Job(root, max_file_kb)
+    job = Job(root, max_file_kb, packs=True)
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             method, arguments = pickle.load(sys.stdin.buffer)

@@ -58,7 +58,8 @@ def recorded(anchor: Anchor) -> Recorded | None:
 def commit_of_anchor(note: Note, anchor: Anchor) -> str:
     """What was checked out when the anchor was recorded. Later versions may only carry it along."""
     commit = note.current.commit
-    for version in reversed(note.versions[: note.versions.index(note.current) + 1]):
+    names = [version.name for version in note.versions]
+    for version in reversed(note.versions[: names.index(note.current.name) + 1]):
         if anchor not in version.anchors:
             break
         commit = version.commit

@@ -124,6 +124,7 @@ def _onnx(files: OnnxFiles) -> Encode:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a caller that wants more cores calls from more threads
     options.log_severity_level = 4
+    options.enable_cpu_mem_arena = False  # it never gives memory back, and a server runs for days
     session = onnxruntime.InferenceSession(files.network, options, ["CPUExecutionProvider"])
     wanted = [given.name for given in session.get_inputs()]
     pooling = files.folder / "1_Pooling/config.json"

@@ -54,7 +54,7 @@ class Database:
         """The first read of the file, and so the first place where it can turn out broken."""
         self.db.execute(
             "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000;"
-            "PRAGMA cache_size = -32000; PRAGMA trusted_schema = OFF"
+            "PRAGMA cache_size = -6000; PRAGMA trusted_schema = OFF"
         ).fetchall()
 
     @property
