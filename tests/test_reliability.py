@@ -18,7 +18,7 @@ from clients import PATIENCE, agent, call, editor
 from repos import APP, CODEMOOR, HASH, commit, files_of, git, places, replace, run, write
 
 from codemoor.core.errors import Refusal
-from codemoor.core.indexing import update
+from codemoor.core.indexing import job, update
 from codemoor.core.reports.page import JSON
 from codemoor.core.source import watcher
 
@@ -137,6 +137,15 @@ def test_workers_give_what_one_process_gives(opened, root, monkeypatch):
     monkeypatch.setattr(update, "_CHUNK", 5000)
     monkeypatch.setattr(update, "worker_count", lambda: 3)
     assert afresh(opened, root) == alone
+
+
+def test_forgetting_between_files_changes_nothing(opened, root, monkeypatch):
+    for scenario in sorted(SCENARIOS.glob("python/*.txt")):
+        write(root / scenario.stem, scenario.read_text("utf-8"))
+    monkeypatch.setattr(update, "_WORKERS_FROM", 1 << 60)
+    remembering = afresh(opened, root)
+    monkeypatch.setattr(job, "_MOST_REMEMBERED", 0)
+    assert afresh(opened, root) == remembering
 
 
 def cannot_watch(*arguments):

@@ -44,7 +44,14 @@ def main() -> None:
             commands.on_small_inputs([repository(name, scratch) for name in SMALL], both)
         if "large" in parts:
             large, prefix = large_repository(scratch), "0/py-django/"
-            report("the large repository")
+            suffixes = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".php", ".rb")
+            sources = [
+                path for path in large.rglob("*") if path.suffix in suffixes and path.is_file()
+            ]
+            lines = sum(path.read_bytes().count(b"\n") for path in sources)
+            report("the large repository", f"{len(sources):,} files, {lines:,} lines")
+            fifth = Path(shutil.copytree(large / "0", scratch / "fifth", symlinks=True))
+            report("cold sync of one fifth of it", f"{both[0].cold_run(committed(fifth)):.2f} s")
             commands.on_django(large, both[:1], prefix, runs=1)
             servers.over_mcp(large, prefix)
             servers.over_lsp(large, prefix)

@@ -55,6 +55,11 @@ class Project:
         self._cyclic: list[Hashable] = []
         self._reader = _Memo()
 
+    @property
+    def remembered(self) -> int:
+        """How many results it holds, as a measure of its memory."""
+        return len(self._memos)
+
     def start_file(self) -> None:
         for key in self._cyclic:
             self._memos.pop(key, None)

@@ -1,5 +1,6 @@
 """One process's share of a sync: it extracts some files, and later resolves the same ones."""
 
+import gc
 import logging
 import marshal
 from collections.abc import Sequence
@@ -24,20 +25,28 @@ from codemoor.core.source.paths import PathSet
 from codemoor.core.store.records import Extracted, FileRow, Resolved, pack_sites
 
 log = logging.getLogger(__name__)
+# Files come in the order of their paths, so little of what was learnt long ago is needed again.
+_MOST_REMEMBERED = 500_000  # results of about 2 KB, in all workers together
 Task = tuple[int, str, bytes]  # a file's id, its path, and the digest that the index has for it
 
 
 class Job:
-    def __init__(self, root: Path, max_file_kb: int, packs: bool) -> None:
-        """`packs` what waits between the steps, whose objects take ten times the memory."""
-        self._packs = packs
+    def __init__(self, root: Path, max_file_kb: int, workers: int) -> None:
+        """`workers` share the sync; 0 means that it is small, and runs in this process."""
+        # What waits between the steps would take ten times the memory as objects.
+        self._packs = workers > 0
+        self._most_remembered = _MOST_REMEMBERED // max(workers, 2)
         self._root = root
         self._max_file_kb = max_file_kb
         self._pending: dict[int, tuple[str, Unresolved | bytes]] = {}
+        self._outlines: LayeredOutlines | None = None
         self._evaluator: Evaluator | None = None
 
     def extract(self, tasks: Sequence[Task]) -> list[Extracted]:
-        return [self._extract(*task) for task in tasks]
+        found = [self._extract(*task) for task in tasks]
+        if not gc.isenabled():
+            gc.collect(0)  # walkers are cyclic, and hold their syntax trees
+        return found
 
     def _extract(self, file_id: int, path: str, known: bytes) -> Extracted:
         language = language_for(path)
@@ -65,14 +74,18 @@ class Job:
         db = apsw.Connection(index, apsw.SQLITE_OPEN_READONLY) if index else None
         if db:
             db.set_busy_timeout(60_000)
-        self._evaluator = evaluator_for(LayeredOutlines(self._root, db, paths, newer))
+        self._outlines, self._evaluator = LayeredOutlines(self._root, db, paths, newer), None
 
     def resolve(self, file_ids: Sequence[int]) -> list[tuple[Resolved, str]]:
         """Each with the fault that stopped it, if one did."""
         return [self._resolve(file_id) for file_id in file_ids if file_id in self._pending]
 
     def _resolve(self, file_id: int) -> tuple[Resolved, str]:
-        assert self._evaluator is not None
+        assert self._outlines is not None
+        if self._evaluator and self._evaluator.project.remembered > self._most_remembered:
+            self._evaluator = None
+            gc.collect()
+        self._evaluator = self._evaluator or evaluator_for(self._outlines)
         path, kept = self._pending.pop(file_id)
         pending = Unresolved(*marshal.loads(kept)) if isinstance(kept, bytes) else kept
         try:

@@ -28,7 +28,7 @@ class Here:
     def __init__(self, root: Path, max_file_kb: int) -> None:
         from codemoor.core.indexing.job import Job
 
-        self._job = Job(root, max_file_kb, packs=False)
+        self._job = Job(root, max_file_kb, workers=0)
 
     def __len__(self) -> int:
         return 1

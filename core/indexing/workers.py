@@ -33,7 +33,7 @@ class Workers:
     """Each holds one Job, whose methods it runs in the order asked."""
 
     def __init__(self, count: int, root: Path, max_file_kb: int) -> None:
-        command = [sys.executable, "-P", "-m", __name__, str(root), str(max_file_kb)]
+        command = [sys.executable, "-P", "-m", __name__, str(root), str(max_file_kb), str(count)]
         pipe = subprocess.PIPE
         self._processes = [subprocess.Popen(command, stdin=pipe, stdout=pipe) for _ in range(count)]
         self._replies: SimpleQueue[tuple[int, Any]] = SimpleQueue()
@@ -78,13 +78,13 @@ class Workers:
                     process.stdin.close()
 
 
-def _serve(root: Path, max_file_kb: int) -> None:
+def _serve(root: Path, max_file_kb: int, workers: int) -> None:
     from codemoor.core.indexing.job import Job
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Little of what a job makes is cyclic garbage, and looking for it is slow.
+    # Looking for cyclic garbage is slow, and the job knows when there is some.
     gc.disable()
-    job = Job(root, max_file_kb, packs=True)
+    job = Job(root, max_file_kb, workers)
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             method, arguments = pickle.load(sys.stdin.buffer)
@@ -98,4 +98,4 @@ def _serve(root: Path, max_file_kb: int) -> None:
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]), int(sys.argv[2]))
+    _serve(Path(sys.argv[1]), *map(int, sys.argv[2:]))
