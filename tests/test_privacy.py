@@ -115,7 +115,7 @@ export const send = (retry = () => 55555) => post("zebra greets yak", `{KEYS[1]}
         "55555",
     ):
         assert body not in stored
-    assert 'def connect(password="[redacted]")' in replies[0]
+    assert "def connect(password=...)\n  Signs in with [redacted]." in replies[0]
     assert workspace.search("zebra xerus", JSON)["results"][0]["symbol"] == "a.py:connect"
     terms = apsw.Connection(str(root / ".codemoor/local/index.db"))
     terms.execute("CREATE VIRTUAL TABLE temp.seen USING fts5vocab(main, terms, instance)")

@@ -172,7 +172,9 @@ def test_a_ruined_cache_is_made_again(app, opened, root, embedded):
 
 def test_a_server_catches_up_on_many_notes_in_the_background(app, opened):
     rows = [{"text": f"Shelf {number} holds paint."} for number in range(300)]
-    app.import_notes("\n".join(map(json.dumps, rows)).encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CODEMOOR_MODEL", "none")  # with the model, an import embeds at once
+        opened().import_notes("\n".join(map(json.dumps, rows)).encode())
     server = opened(watch=True)
     assert "still being embedded" in server.recall("shelf 217")
     assert found(server, "shelf 217")[0] == "Shelf 217 holds paint."
