@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from codemoor.core.answers import changes as c
 from codemoor.core.errors import Refusal
+from codemoor.core.notes.format import timestamp
 from codemoor.core.redaction import redact
-from codemoor.core.source.git import commit_of, git_text
+from codemoor.core.source.git import commit_of, commit_time, git_text
 from codemoor.core.view import View
 
 _DEFAULT_COMMITS = 10
@@ -48,10 +49,8 @@ def history(view: View, since: str) -> History:
     if since and not base and moment is None:
         raise Refusal(f"{since!r} is no commit, date (2026-03-01) or span (12h, 3d, 2w)")
     if base:
-        moment = datetime.fromtimestamp(
-            int(git_text(root, "show", "-s", "--format=%ct", base)), UTC
-        )
-    start = (moment or datetime.now(UTC) - timedelta(days=14)).strftime("%Y-%m-%dT%H:%M:%SZ")
+        moment = commit_time(root, base)
+    start = timestamp(moment or datetime.now(UTC) - timedelta(days=14))
     if not head:
         return History([], start, False)
     span = [f"{base}..HEAD"] if base else [f"--since={start}"] * bool(since)

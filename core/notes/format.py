@@ -5,6 +5,7 @@ This is stored user data. Every later release must read what this one writes.
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from codemoor.core.redaction import redact
@@ -65,6 +66,11 @@ class Version(NamedTuple):
 
 
 _TEXTS = ("created", "author", "action", "commit", "status", "valid_through", "superseded_by")
+
+
+def timestamp(moment: datetime) -> str:
+    """A time in UTC as `created` has it. Such texts sort as their times do."""
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def to_fields(version: Version) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from codemoor.core.errors import Refusal
 from codemoor.core.notes import state as s
 from codemoor.core.notes.anchors import anchor_at, anchor_on
-from codemoor.core.notes.format import Anchor, Version, would_look_merged
+from codemoor.core.notes.format import Anchor, Version, timestamp, would_look_merged
 from codemoor.core.notes.meaning import settled_mark
 from codemoor.core.notes.memory import Checked
 from codemoor.core.notes.store import Stores, random_name
@@ -137,7 +137,7 @@ class Upkeep:
 
     @cached_property
     def _signed(self) -> dict[str, Any]:
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        now = timestamp(datetime.now(UTC))
         root = self.view.root
         author = git_text(root, "config", "user.name")
         return {"created": now, "author": author, "commit": commit_of(root, "HEAD")}

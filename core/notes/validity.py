@@ -1,15 +1,14 @@
 """Which notes held at a past commit, by git's ancestry."""
 
 import re
-from datetime import UTC, datetime
 from pathlib import Path
 
 from codemoor.core.answers.changes import checked_commit, code_at
 from codemoor.core.notes.code import Code
-from codemoor.core.notes.format import Version
+from codemoor.core.notes.format import Version, timestamp
 from codemoor.core.notes.state import recorded
 from codemoor.core.notes.store import Note
-from codemoor.core.source.git import commit_of, git, git_paths, git_text
+from codemoor.core.source.git import commit_of, commit_time, git, git_paths, git_text
 from codemoor.core.view import View
 
 _COMMIT = re.compile(r"\b[0-9a-f]{40,64}\b")
@@ -35,10 +34,7 @@ class _Past:
         self._files = set(
             git_paths(root, "ls-tree", "-r", "--name-only", commit, ".codemoor/notes") or ()
         )
-        made = datetime.fromtimestamp(
-            int(git_text(root, "show", "-s", "--format=%ct", commit)), UTC
-        )
-        self._time = made.strftime("%Y-%m-%dT%H:%M:%SZ")
+        self._time = timestamp(commit_time(root, commit))
 
     def _precedes(self, earlier: str, later: str) -> bool:
         return (

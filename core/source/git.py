@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
 
 # A repository's own settings must not make a question run a program or take a lock.
@@ -35,6 +36,10 @@ def commit_of(root: Path, name: str) -> str:
     return git_text(
         root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
     )
+
+
+def commit_time(root: Path, commit: str) -> datetime:
+    return datetime.fromtimestamp(int(git_text(root, "show", "-s", "--format=%ct", commit)), UTC)
 
 
 def files_at(root: Path, commit: str, paths: list[str]) -> dict[str, bytes]:
